@@ -1,0 +1,1 @@
+"""Quantify streams of text cases."""

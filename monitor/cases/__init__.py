@@ -1,0 +1,1 @@
+"""The case, and reading one from a record or a file."""

@@ -1,0 +1,63 @@
+"""A case, one version of it as it arrives, and a record that could not be read."""
+
+from typing import NamedTuple
+
+from msgspec import UNSET, Struct, UnsetType
+
+from monitor.cases.days import SECOND, day_at
+
+COST_SCALE = 10_000
+"""Costs are kept as whole ten-thousandths, so that sums are exact in any order."""
+MAX_COST = 1_000_000_000
+
+
+class Stamp(NamedTuple):
+    instant: int
+    written_day: int | None = None
+    """Set when the stamp had no zone: it then keeps its day whatever zone a model uses."""
+
+    def day(self, time_zone: str) -> int:
+        if self.written_day is not None:
+            return self.written_day
+        return day_at(self.instant // SECOND, time_zone)
+
+
+class Case(Struct, frozen=True, gc=False):
+    id: str
+    stamp: Stamp
+    text: str | None
+    """None once retention has dropped it."""
+    cost: int | None = None
+    """In units of 1 / COST_SCALE."""
+    segments: dict[str, str] = {}
+    updated: dict[str, int] = {}
+    """For each field, the `updated` instant of the version that it came from, if it had one."""
+
+
+class Origin(Struct, frozen=True, gc=False):
+    source: str
+    """A file's name, `topic[partition]`, or `http`."""
+    position: int
+    """The row or offset."""
+
+
+class Version(Struct, frozen=True, gc=False):
+    """The fields that one record carries for a case. The others stay as they are."""
+
+    id: str
+    origin: Origin
+    stamp: Stamp | UnsetType = UNSET
+    text: str | UnsetType = UNSET
+    cost: int | UnsetType | None = UNSET
+    segments: dict[str, str] = {}
+    updated: int | None = None
+    raw: bytes = b""
+    """The record as JSON, kept only if it lacks a stamp or text and so may become a reject."""
+
+
+class Reject(Struct, frozen=True):
+    origin: Origin
+    reason: str
+    raw: bytes
+    """The record as JSON if it had fields, or else its bytes."""
+    case_id: str | None = None

@@ -1,0 +1,34 @@
+"""A labelled case."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from monitor.cases.case import Stamp
+
+Drawn = Literal["random", "stratified", "search", "suggested", "unknown"]
+"""How an example was chosen. Only the first two are a fair sample of the stream."""
+
+
+@dataclass(frozen=True)
+class Example:
+    id: str
+    """Its case's id, or else a hash of its text. Examples of one id judge different issues."""
+    text: str
+    labels: frozenset[str]
+    """The names of the issues that it is about."""
+    judged: frozenset[str]
+    """The names of the issues that it was judged for, labels included."""
+    drawn: Drawn = "unknown"
+    weight: float = 1.0
+    """For a stratified draw, a random draw's chance of picking it over the chance that it had."""
+    stamp: Stamp | None = None
+    segments: dict[str, str] = field(default_factory=dict)
+
+
+def issue_key(name: str) -> str:
+    """Names that differ only in case or spacing are one issue.
+
+    >>> issue_key(" Battery  Life") == issue_key("battery life")
+    True
+    """
+    return "".join(name.casefold().split())

@@ -1,0 +1,5 @@
+from monitor.config.section import Section
+
+
+class EmergingSettings(Section):
+    """Groups of recent cases whose wording has surged."""

@@ -1,0 +1,1 @@
+"""A made-up stream of support tickets with a known story."""

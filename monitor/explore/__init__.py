@@ -1,0 +1,1 @@
+"""The cases behind a number, what to label next, and emerging issues."""

@@ -1,0 +1,27 @@
+"""The pipeline's own counters and timings. The issues' gauges are read at scrape time."""
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
+
+REGISTRY = CollectorRegistry()
+
+RECORDS = Counter(
+    "trend_records", "Records taken in, by what became of them.", ["outcome"], registry=REGISTRY
+)
+REBUILT_CASES = Counter(
+    "trend_rebuilt_cases", "Stored cases scored again for a new model.", registry=REGISTRY
+)
+STAGE_SECONDS = Histogram(
+    "trend_stage_seconds", "How long one step of a stage took.", ["stage"], registry=REGISTRY
+)
+STAGE_ERRORS = Counter(
+    "trend_stage_errors", "Steps of a stage that failed.", ["stage"], registry=REGISTRY
+)
+STAGE_UP = Gauge(
+    "trend_stage_up", "Whether a stage's last step worked.", ["stage"], registry=REGISTRY
+)
+DELIVERIES = Counter(
+    "trend_deliveries",
+    "Attempts to deliver an alert, by outcome.",
+    ["receiver", "outcome"],
+    registry=REGISTRY,
+)

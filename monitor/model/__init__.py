@@ -1,0 +1,1 @@
+"""Features, training, scoring and the frozen model."""

@@ -1,0 +1,1 @@
+"""The running stages: ingest, consume, rebuild and evaluate."""

@@ -1,0 +1,61 @@
+"""Score histograms: all that any method needs to know about a set of cases."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+BINS = 256
+"""A case's bin for one issue fits in a byte."""
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+Bins = NDArray[np.uint8]
+
+
+@dataclass(frozen=True)
+class Histograms:
+    """One issue's histograms, a row per day or window. Every array has the shape (rows, BINS)."""
+
+    cases: Floats
+    costed: Floats
+    """Cases that have a cost."""
+    cost: Floats
+    cost_squares: Floats
+    """The sum of squared costs, from which cost intervals take their spread."""
+
+    @classmethod
+    def of(cls, bins: Bins, costs: Floats | None = None) -> Self:
+        """One row from each case's bin and cost, where NaN is a missing cost.
+
+        >>> Histograms.of(np.uint8([0, 2, 2]), np.array([1.0, 5.0, np.nan])).cost[0, :3]
+        array([1., 0., 5.])
+        """
+        costs = np.full(len(bins), np.nan) if costs is None else costs
+        known = np.nan_to_num(costs)
+        planes = (np.ones(len(bins)), ~np.isnan(costs), known, known**2)
+        return cls(*(np.bincount(bins, plane, BINS).astype(float)[None] for plane in planes))
+
+    def __len__(self) -> int:
+        return len(self.cases)
+
+    def __getitem__(self, rows: slice | NDArray[Any]) -> Self:
+        return self._each(lambda plane: plane[rows])
+
+    def pooled(self, starts: Ints, stops: Ints) -> Self:
+        """A row for each span: the sum of the rows from its start up to, not including, its stop."""
+
+        def pool(plane: Floats) -> Floats:
+            if not plane.any():
+                return np.zeros((len(starts), BINS))
+            running = np.concatenate([np.zeros((1, BINS)), plane.cumsum(axis=0)])
+            return running[stops] - running[starts]
+
+        return self._each(pool)
+
+    def _each(self, change: Callable[[Floats], Floats]) -> Self:
+        planes = (self.cases, self.costed, self.cost, self.cost_squares)
+        return type(self)(*map(change, planes))

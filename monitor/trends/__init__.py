@@ -1,0 +1,1 @@
+"""Windows, estimates and alert rules over a model's stored histograms."""

@@ -1,0 +1,1 @@
+"""Gauges, history for Prometheus, the JSON API and the pages."""
