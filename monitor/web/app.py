@@ -1,0 +1,49 @@
+"""Puts the routes together, each behind the role that it needs."""
+
+import time
+from collections.abc import Callable
+from importlib.metadata import version
+
+from fastapi import Depends, FastAPI
+
+from monitor.cases.days import Clock
+from monitor.config import Settings
+from monitor.store.database import Store
+from monitor.web import health, sign_in
+from monitor.web.access import Context, guard_api
+from monitor.web.failures import answer_failures
+from monitor.web.safety import Safety, check_exposure
+from monitor.web.shapes import Problem
+
+__all__ = ["check_exposure", "create_app"]
+
+
+def create_app(
+    store: Store,
+    settings: Settings,
+    *,
+    clock: Clock = time.time,
+    problems: Callable[[], dict[str, str]] = dict,
+) -> FastAPI:
+    """`problems` tells, for each stage that is not ready, why."""
+    app = FastAPI(
+        title="trend-monitor",
+        version=version("trend-monitor"),
+        summary="How many cases are about each issue, what they cost, and when that changes.",
+        # The stock viewers load from a CDN.
+        docs_url=None,
+        redoc_url=None,
+        # A redirect would name this host, and lose a proxy's sub-path.
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+        responses={"4XX": {"model": Problem}, "5XX": {"model": Problem}},
+    )
+    app.state.context = Context(store, settings, clock, problems)
+    app.add_middleware(Safety, web=settings.web)
+    answer_failures(app)
+
+    app.include_router(health.router)
+    app.include_router(sign_in.router)
+    for topic in ():
+        app.include_router(topic.router, prefix="/api", dependencies=[Depends(guard_api)])
+    return app

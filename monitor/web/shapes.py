@@ -1,0 +1,50 @@
+"""The JSON shapes and parameters that several routes share."""
+
+from datetime import date, datetime
+from typing import Annotated, Self
+
+from fastapi import Path
+from pydantic import BaseModel, ConfigDict, Field
+
+from monitor.cases.case import COST_SCALE, Case
+from monitor.cases.days import to_date, to_datetime
+
+MAX_ID = 2**31 - 1
+
+Day = Annotated[date, Field(ge=date(1900, 1, 1), le=date(2200, 1, 1))]
+Id = Annotated[int, Path(ge=0, le=MAX_ID)]
+"""An issue's id or a model's number in a path, within what both databases can compare."""
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+
+
+class Problem(Shape):
+    """The body of every answer with a status of 400 or more."""
+
+    error: str
+
+
+class CaseOut(Shape):
+    id: str
+    timestamp: datetime
+    day: date
+    text: str | None
+    """Null once retention has dropped it."""
+    cost: float | None
+    segments: dict[str, str]
+    probability: float | None = None
+    """How likely the case is to be about the issue in question, by the active model."""
+
+    @classmethod
+    def of(cls, case: Case, time_zone: str, probability: float | None = None) -> Self:
+        return cls(
+            id=case.id,
+            timestamp=to_datetime(case.stamp.instant),
+            day=to_date(case.stamp.day(time_zone)),
+            text=case.text,
+            cost=None if case.cost is None else case.cost / COST_SCALE,
+            segments=case.segments,
+            probability=probability,
+        )
