@@ -1,0 +1,1 @@
+"""Real servers for the tests and benchmarks: in containers where Docker answers, else native."""

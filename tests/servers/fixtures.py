@@ -1,0 +1,77 @@
+"""A pytest plugin. A test whose server is missing skips, unless MONITOR_TEST_SERVERS=required."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+import pytest
+
+from tests.servers.postgres import Postgres
+from tests.servers.prometheus import Alertmanager, Prometheus
+from tests.servers.server import CACHE, ServerMissingError, find_program
+
+
+@contextmanager
+def skipping_if_missing() -> Iterator[None]:
+    try:
+        yield
+    except ServerMissingError as error:
+        if os.environ.get("MONITOR_TEST_SERVERS") == "required":
+            pytest.fail(str(error), pytrace=False)
+        pytest.skip(str(error))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+    """Under `--dist loadgroup` one process runs all the Kafka tests, and so only one broker."""
+    if config.pluginmanager.hasplugin("xdist"):
+        for item in items:
+            if "kafka" in getattr(item, "fixturenames", ()):
+                item.add_marker(pytest.mark.xdist_group("kafka"))
+
+
+@pytest.fixture(scope="session")
+def postgres() -> Iterator[Postgres]:
+    with skipping_if_missing(), Postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def postgres_url(postgres: Postgres) -> str:
+    """Shared by all tests: use a `product` of your own, or `postgres.create_database()`."""
+    return postgres.url
+
+
+@pytest.fixture(scope="session")
+def alertmanager() -> Iterator[Alertmanager]:
+    with skipping_if_missing(), Alertmanager() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def alertmanager_url(alertmanager: Alertmanager) -> str:
+    return alertmanager.url
+
+
+@pytest.fixture
+def start_prometheus() -> Iterator[Callable[[dict], Prometheus]]:
+    """Starts a Prometheus with the given configuration, until the test ends."""
+
+    def start(config: dict) -> Prometheus:
+        with skipping_if_missing():
+            return running.enter_context(Prometheus(config))
+
+    with ExitStack() as running:
+        yield start
+
+
+@pytest.fixture(scope="session")
+def promtool() -> str:
+    with skipping_if_missing():
+        return find_program("promtool")
+
+
+@pytest.fixture(scope="session")
+def docker_compose() -> str:
+    with skipping_if_missing():
+        return find_program("docker-compose", also_in=[CACHE / "compose" / "bin"])
