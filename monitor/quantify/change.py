@@ -1,0 +1,91 @@
+"""Whether an issue's share differs between two sets of cases.
+
+The test compares the cases' mean probability, not two estimates: the calibration's error is the
+same on both sides and cancels, so a change can be clear while the two intervals overlap.
+"""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from monitor.quantify.histograms import Floats, Ints
+
+MIN_CASES = 20
+"""With fewer cases on either side, no change is clear."""
+WOBBLE_CASES = 1500
+"""Wording and customers vary by as much as a sample of this size, however many cases there are."""
+CLEAR = 2.576
+"""The statistic beyond which a change is called up or down: 1 in 100 by chance."""
+
+
+@dataclass(frozen=True)
+class Moments:
+    """The number of cases and the sums of their probabilities, an entry per day or window."""
+
+    cases: Floats
+    total: Floats
+    squares: Floats
+
+    @classmethod
+    def of(cls, counts: Floats, probability: Floats) -> Self:
+        """From `Histograms.cases` and each bin's probability."""
+        return cls(counts.sum(axis=-1), counts @ probability, counts @ probability**2)
+
+    def __len__(self) -> int:
+        return len(self.cases)
+
+    def __getitem__(self, rows: slice | NDArray[Any]) -> Self:
+        return type(self)(self.cases[rows], self.total[rows], self.squares[rows])
+
+    @property
+    def mean(self) -> Floats:
+        """The mean probability, and 0 where there are no cases."""
+        return self.total / np.maximum(self.cases, 1)
+
+    def pooled(self, starts: Ints, stops: Ints) -> Self:
+        """An entry for each span: the sum from its start up to, not including, its stop."""
+        planes = (self.cases, self.total, self.squares)
+        return type(self)(*(span_sums(plane, starts, stops) for plane in planes))
+
+
+def span_sums(values: Floats, starts: Ints, stops: Ints) -> Floats:
+    """The sum of `values[start:stop]` for each span. Starts and stops below 0 count as 0.
+
+    >>> span_sums(np.array([1.0, 2.0, 4.0]), np.array([-1, 1]), np.array([1, 3]))
+    array([1., 6.])
+    """
+    running = np.concatenate([[0.0], values.cumsum()])
+    return running[np.maximum(stops, 0)] - running[np.maximum(starts, 0)]
+
+
+def change_statistic(recent: Moments, before: Moments, expected: Floats | None = None) -> Floats:
+    """How far `recent` is above `before`, in standard errors; 0 where either has too few cases.
+
+    Square roots of the means are compared, which takes most of the skew out of rare issues.
+    `expected` replaces the mean of `before`, to allow for the days of the week.
+    """
+    cases = np.maximum(recent.cases + before.cases, 1)
+    mean = (recent.total + before.total) / cases
+    variance = np.maximum((recent.squares + before.squares) / cases - mean**2, 1e-12)
+    sampling = 1 / np.maximum(recent.cases, 1) + 1 / np.maximum(before.cases, 1)
+    gap = np.sqrt(recent.mean) - np.sqrt(before.mean if expected is None else expected)
+    statistic = 2 * np.sqrt(mean) * gap / np.sqrt(variance * (sampling + 1 / WOBBLE_CASES))
+    return np.where(np.minimum(recent.cases, before.cases) >= MIN_CASES, statistic, 0.0)
+
+
+def change_between(recent: Floats, before: Floats, probability: Floats) -> Floats:
+    """The change statistic for each row of two `Histograms.cases`, given the bins' probability."""
+    return change_statistic(Moments.of(recent, probability), Moments.of(before, probability))
+
+
+def direction(statistic: float) -> str:
+    """A change statistic in words.
+
+    >>> direction(3.1), direction(-0.4)
+    ('up', 'no clear change')
+    """
+    if abs(statistic) > CLEAR:
+        return "up" if statistic > 0 else "down"
+    return "no clear change"

@@ -1,0 +1,48 @@
+"""Trouble that other stages have seen, for the evaluator to turn into alerts."""
+
+from dataclasses import asdict, dataclass
+
+import msgspec
+from sqlalchemy import Connection, delete, select
+from sqlalchemy.dialects import postgresql, sqlite
+
+from monitor.config import Rule
+from monitor.store.schema.alerts import conditions
+
+
+@dataclass(frozen=True)
+class Condition:
+    rule: Rule
+    subject: str
+    """Tells conditions of one rule apart, as a topic does. It must not hold case text."""
+    summary: str
+    """A sentence or two for a person. It must not hold case text."""
+    until: int
+    """The instant at which it lapses unless raised again, so that its alert ends in any event."""
+    page: str = "/alerts"
+    quotes: tuple[str, ...] = ()
+    """Case text, which only receivers with `case_text` get."""
+
+
+def raise_condition(db: Connection, condition: Condition) -> None:
+    """Raise a condition, or renew the one with the same rule and subject."""
+    values = asdict(condition) | {"quotes": msgspec.json.encode(condition.quotes).decode()}
+    dialect = sqlite if db.dialect.name == "sqlite" else postgresql
+    statement = dialect.insert(conditions).values(values)
+    db.execute(statement.on_conflict_do_update(index_elements=["rule", "subject"], set_=values))
+
+
+def clear_condition(db: Connection, rule: Rule, subject: str) -> None:
+    db.execute(delete(conditions).where(conditions.c.rule == rule, conditions.c.subject == subject))
+
+
+def standing_conditions(db: Connection, now: int) -> list[Condition]:
+    query = select(conditions).where(conditions.c.until > now)
+    return [
+        Condition(**row._asdict() | {"quotes": tuple(msgspec.json.decode(row.quotes))})
+        for row in db.execute(query.order_by(conditions.c.rule, conditions.c.subject))
+    ]
+
+
+def drop_lapsed_conditions(db: Connection, now: int) -> None:
+    db.execute(delete(conditions).where(conditions.c.until <= now))

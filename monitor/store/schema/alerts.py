@@ -1,0 +1,73 @@
+"""The alerts that the service has raised, and their way to the receivers."""
+
+from sqlalchemy import BigInteger, Boolean, Column, Float, Index, Integer, Table, Text, text
+
+from monitor.store.schema.base import Key, Serial, metadata
+
+# No foreign keys: an alert outlives its model and its issue, so that it can still be resolved.
+alerts = Table(
+    "alerts",
+    metadata,
+    Column("id", Key, primary_key=True),
+    Column("rule", Key, nullable=False),
+    Column("subject", Key, nullable=False),
+    Column("issue_id", BigInteger),
+    Column("issue", Text),
+    Column("model", BigInteger),
+    Column("started", Integer, nullable=False),
+    Column("last_active", Integer, nullable=False),
+    Column("ended", Integer),
+    Column("opened_at", BigInteger, nullable=False),
+    Column("resolved_at", BigInteger),
+    Column("level", Float, nullable=False),
+    Column("details", Text, nullable=False),
+    Column("told", Text, nullable=False),
+    Index(None, "ended"),
+    Index(
+        "alerts_open_key",
+        "rule",
+        "subject",
+        unique=True,
+        sqlite_where=text("ended IS NULL"),
+        postgresql_where=text("ended IS NULL"),
+    ),
+)
+
+conditions = Table(
+    "conditions",
+    metadata,
+    Column("rule", Key, primary_key=True),
+    Column("subject", Key, primary_key=True),
+    Column("summary", Text, nullable=False),
+    Column("page", Text, nullable=False),
+    Column("quotes", Text, nullable=False),
+    Column("until", BigInteger, nullable=False),
+)
+
+silences = Table(
+    "silences",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("issue_id", BigInteger),
+    Column("rule", Key),
+    Column("until", BigInteger, nullable=False),
+    Column("reason", Text, nullable=False),
+)
+
+outbox = Table(
+    "outbox",
+    metadata,
+    Column("seq", Serial, primary_key=True),
+    Column("receiver", Key, nullable=False),
+    Column("id", Key, nullable=False),
+    Column("event", Key, nullable=False),
+    Column("created_at", BigInteger, nullable=False),
+    Column("alerts", Text, nullable=False),
+    # Apart from the alerts, so that case text can be cleared without reading each message.
+    Column("quotes", Text, nullable=False),
+    Column("attempts", Integer, nullable=False),
+    Column("next_attempt_at", BigInteger, nullable=False),
+    Column("error", Text),
+    Column("refused", Boolean, nullable=False),
+    Index(None, "receiver", "seq"),
+)

@@ -1,0 +1,1 @@
+"""The alert rules, and the episodes that they give over a history."""
