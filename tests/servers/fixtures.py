@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
+from tests.servers.kafka import Kafka
 from tests.servers.postgres import Postgres
 from tests.servers.prometheus import Alertmanager, Prometheus
 from tests.servers.server import CACHE, ServerMissingError, find_program
@@ -28,6 +29,12 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
         for item in items:
             if "kafka" in getattr(item, "fixturenames", ()):
                 item.add_marker(pytest.mark.xdist_group("kafka"))
+
+
+@pytest.fixture(scope="session")
+def kafka() -> Iterator[Kafka]:
+    with skipping_if_missing(), Kafka() as server:
+        yield server
 
 
 @pytest.fixture(scope="session")
