@@ -1,0 +1,65 @@
+"""Issues of which every case has exactly one: Forman (2008), section 6.1."""
+
+from collections.abc import Sequence
+from dataclasses import fields, replace
+
+import numpy as np
+
+from monitor.quantify.costs import divide, overall_mean
+from monitor.quantify.estimates import Estimates
+from monitor.quantify.histograms import Bools, Floats, Histograms
+
+
+def make_exclusive(issues: Sequence[Estimates], windows: Histograms) -> list[Estimates]:
+    """Scale shares to sum to 1, and total costs to sum to the window's.
+
+    `issues` holds every issue's estimates for the same windows, and `windows` is any one issue's
+    histograms of them. Where an issue has no figure, what the others leave over may be its own, so
+    they are only ever scaled down. Where every share is 0, no issue fits: that is `weak_model`.
+    """
+    if not issues:
+        return []
+    shares = np.array([issue.share for issue in issues])
+    whole_cost = overall_mean(windows) * windows.cases.sum(axis=1)
+    by_count = _factor(shares, np.ones(len(windows)))
+    totals = np.array([issue.cost_total for issue in issues]) * by_count
+    by_cost = _factor(totals, whole_cost)
+    nothing_fits = (shares == 0).all(axis=0)
+    return [_blanked(_scaled(issue, by_count, by_cost), nothing_fits) for issue in issues]
+
+
+def _factor(parts: Floats, whole: Floats) -> Floats:
+    factor = np.nan_to_num(divide(whole, np.nansum(parts, axis=0)), nan=1.0)
+    return np.where(np.isnan(parts).any(axis=0), np.minimum(factor, 1), factor)
+
+
+def _scaled(issue: Estimates, by_count: Floats, by_cost: Floats) -> Estimates:
+    """The factors are uncertain too, so each interval spans its scaled and its unscaled self."""
+    share = np.minimum(issue.share * by_count, 1)
+    low = issue.low * np.minimum(by_count, 1)
+    high = np.minimum(issue.high * np.maximum(by_count, 1), 1)
+    by_both = by_count * by_cost
+    return replace(
+        issue,
+        share=share,
+        low=low,
+        high=high,
+        count=share * issue.cases,
+        count_low=low * issue.cases,
+        count_high=high * issue.cases,
+        cost_total=issue.cost_total * by_both,
+        cost_total_low=issue.cost_total_low * np.minimum(by_both, 1),
+        cost_total_high=issue.cost_total_high * np.maximum(by_both, 1),
+        cost_mean=issue.cost_mean * by_cost,
+        cost_mean_low=issue.cost_mean_low * np.minimum(by_cost, 1),
+        cost_mean_high=issue.cost_mean_high * np.maximum(by_cost, 1),
+    )
+
+
+def _blanked(issue: Estimates, windows: Bools) -> Estimates:
+    figures = (getattr(issue, field.name) for field in fields(issue)[2:])
+    return Estimates(
+        np.where(windows, "weak_model", issue.status),
+        issue.cases,
+        *(np.where(windows, np.nan, figure) for figure in figures),
+    )
