@@ -1,0 +1,167 @@
+"""From text to a score per issue, and training that on examples."""
+
+import hashlib
+import os
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from monitor.config import ScorerSettings
+from monitor.errors import StoreError, UsageError
+from monitor.model.characters import character_kinds, code_points
+from monitor.model.kernel import add_text_scores, add_vector_scores
+from monitor.model.linear import Floats
+from monitor.model.lsa import fit_topics
+from monitor.model.ridge import fit_ridge
+from monitor.model.svm import fit_svm
+from monitor.model.vocabulary import Vocabulary, fit_vocabulary
+
+FEATURES_VERSION = 1
+"""Stored with each scorer, whose weights mean nothing to other tokens or hashes."""
+_MAX_FEATURES = 1 << 17
+_MAX_WEIGHTS = 1 << 24
+"""Over all issues: 32 MB stored and 64 MB in memory."""
+_PENALTY = 1.5
+_TOPIC_WEIGHT = 0.5
+_VECTOR_WEIGHT = 1.0
+_BATCH = 500
+
+
+def text_hash(text: str) -> int:
+    """A text's identity, as signed 64 bits, which both databases can store."""
+    digest = hashlib.blake2b(text.encode("utf-8", "surrogatepass"), digest_size=8).digest()
+    return int.from_bytes(digest, "little", signed=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    """A linear classifier per issue, over a text's features and perhaps its encoder's vector."""
+
+    vocabulary: Vocabulary
+    weights: NDArray[np.float32]
+    """(features, issues): the vocabulary's columns, then the vector's dimensions."""
+    intercepts: NDArray[np.float32]
+    encoder: str | None = None
+
+    def scores(self, texts: Sequence[str], vectors: Floats | None = None) -> NDArray[np.float32]:
+        """(texts, issues). A text's scores are the same to the bit in any batch or thread.
+
+        `vectors` are needed if there is an `encoder`. A big batch is spread over every core.
+        """
+        scores = np.tile(self.intercepts, (len(texts), 1))
+        text_weights, vector_weights = np.split(self.weights, [len(self.vocabulary)])
+        tables = character_kinds(), self.vocabulary.columns, self.vocabulary.idf, text_weights
+
+        def add_batch(start: int) -> None:
+            batch = slice(start, start + _BATCH)
+            add_text_scores(*code_points(texts[batch]), *tables, scores[batch])
+
+        starts = range(0, len(texts), _BATCH)
+        threads = min(len(starts), _cores())
+        if threads > 1:
+            with ThreadPoolExecutor(threads, "score") as pool:
+                list(pool.map(add_batch, starts))
+        else:
+            for start in starts:
+                add_batch(start)
+        if self.encoder is not None and len(texts):
+            if vectors is None or vectors.shape != (len(texts), len(vector_weights)):
+                raise UsageError(
+                    f"This model needs a vector of {len(vector_weights)} numbers for each text, "
+                    f"from the encoder {self.encoder}"
+                )
+            add_vector_scores(np.ascontiguousarray(vectors, np.float32), vector_weights, scores)
+        return scores
+
+    def to_arrays(self) -> dict[str, NDArray[Any]]:
+        return {
+            "version": np.array(FEATURES_VERSION),
+            "buckets": self.vocabulary.buckets,
+            "frequencies": self.vocabulary.frequencies,
+            "corpus_size": np.array(self.vocabulary.corpus_size),
+            "weights": self.weights.astype(np.float16),
+            "intercepts": self.intercepts,
+            "encoder": np.array(self.encoder or ""),
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "Scorer":
+        """Raises StoreError if the arrays are from another release or do not fit together."""
+        if arrays["version"] != FEATURES_VERSION:
+            raise StoreError(
+                f"The model has features of version {arrays['version']}, and this release "
+                f"computes version {FEATURES_VERSION}"
+            )
+        buckets, frequencies = arrays["buckets"], arrays["frequencies"]
+        weights, intercepts = arrays["weights"], arrays["intercepts"]
+        # The kernel does not check bounds.
+        if not len(weights) >= len(buckets) == len(frequencies) or (
+            weights.shape[1:] != intercepts.shape
+        ):
+            raise StoreError("The model is damaged: its weights do not match its features")
+        return cls(
+            Vocabulary(buckets, frequencies, int(arrays["corpus_size"])),
+            np.ascontiguousarray(weights, np.float32),
+            intercepts.astype(np.float32),
+            str(arrays["encoder"]) or None,
+        )
+
+
+def fit_scorer(
+    texts: Sequence[str],
+    targets: Floats,
+    unlabelled: Sequence[str],
+    settings: ScorerSettings,
+    seed: int,
+    vectors: Floats | None = None,
+) -> tuple[Scorer, NDArray[np.float32]]:
+    """A scorer, and the score that each example would get from it as a new case.
+
+    `targets` is (examples, issues) of 1, 0, or NaN where the example was not judged. Identical
+    texts count as one example. With `settings.encoder`, `vectors` has a row per example.
+    """
+    if (vectors is None) != (settings.encoder is None):
+        raise UsageError("Training needs the examples' vectors if and only if an encoder is set")
+    rows: dict[str, int] = {}
+    row_of = np.array([rows.setdefault(text, len(rows)) for text in texts], np.intp)
+    others = [text for text in dict.fromkeys(unlabelled) if text not in rows]
+    limit = min(_MAX_FEATURES, _MAX_WEIGHTS // max(targets.shape[1], 1))
+    vocabulary = fit_vocabulary(list(rows), others, limit)
+    topics = fit_topics(vocabulary.matrix(others, in_corpus=True), settings.topics, seed)
+    if topics is not None:
+        topics *= _TOPIC_WEIGHT
+    features = vocabulary.matrix(list(rows), in_corpus=True)
+    if vectors is not None:
+        dense = _VECTOR_WEIGHT * vectors[np.unique(row_of, return_index=True)[1]].astype(np.float32)
+        features = sparse.hstack([features, sparse.csr_array(dense)], format="csr")
+        topics = None if topics is None else np.pad(topics, [(0, dense.shape[1]), (0, 0)])
+    merged = _merge_identical(targets, row_of, len(rows))
+    if settings.classifier == "svm":
+        linear, held_out = fit_svm(features, merged, folds=settings.folds, topics=topics, seed=seed)
+    else:
+        linear, held_out = fit_ridge(features, merged, penalty=_PENALTY, topics=topics, seed=seed)
+    linear.weights[len(vocabulary) :] *= _VECTOR_WEIGHT
+    # Rounded now as they will be stored, so that a model scores alike before and after.
+    weights = np.ascontiguousarray(linear.weights.astype(np.float16), np.float32)
+    scorer = Scorer(vocabulary, weights, linear.intercepts.astype(np.float32), settings.encoder)
+    return scorer, held_out[row_of].astype(np.float32, copy=False)
+
+
+def _merge_identical(targets: Floats, row_of: NDArray[np.intp], rows: int) -> NDArray[np.float16]:
+    """The mean judgement of each distinct text."""
+    merged = np.empty((rows, targets.shape[1]), np.float16, order="F")
+    for issue, column in enumerate(targets.T):
+        judged = ~np.isnan(column)
+        counts = np.bincount(row_of[judged], minlength=rows)
+        sums = np.bincount(row_of[judged], column[judged], minlength=rows)
+        merged[:, issue] = sums / np.where(counts, counts, np.nan)
+    return merged
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

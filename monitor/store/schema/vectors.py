@@ -1,0 +1,14 @@
+"""The sentence encoder's vectors, kept so that retraining need not encode the history again."""
+
+from sqlalchemy import BigInteger, Column, LargeBinary, Table
+
+from monitor.store.schema.base import Key, metadata
+
+vectors = Table(
+    "vectors",
+    metadata,
+    Column("text_hash", BigInteger, primary_key=True, autoincrement=False),
+    Column("encoder", Key, primary_key=True),
+    # Little-endian float16.
+    Column("vector", LargeBinary, nullable=False),
+)
