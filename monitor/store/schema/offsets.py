@@ -1,0 +1,18 @@
+"""How far each Kafka partition has been read. This, and not Kafka's own record, is the truth."""
+
+from sqlalchemy import BigInteger, Column, Integer, Table, Text
+
+from monitor.store.schema.base import Key, metadata
+
+offsets = Table(
+    "offsets",
+    metadata,
+    Column("topic", Key, primary_key=True),
+    Column("partition", Integer, primary_key=True, autoincrement=False),
+    Column("topic_id", Text, nullable=False),
+    Column("next_offset", BigInteger, nullable=False),
+    Column("end_offset", BigInteger, nullable=False),
+    Column("claim", Text, nullable=False),
+    Column("seen", BigInteger, nullable=False),
+    Column("stopped", Text),
+)
