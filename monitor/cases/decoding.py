@@ -1,0 +1,60 @@
+"""JSON to a record and back, within the limits on size and nesting."""
+
+import json
+from contextlib import suppress
+
+import msgspec
+
+from monitor.cases.limits import MAX_NESTING, MAX_RECORD_BYTES, TOO_DEEP, TOO_LARGE
+
+_DECODER = msgspec.json.Decoder()
+
+
+class BadRecordError(ValueError):
+    """The message is the reason why a record is rejected."""
+
+
+def decode_json(data: bytes) -> object:
+    """Raises BadRecordError."""
+    if len(data) > MAX_RECORD_BYTES:
+        raise BadRecordError(TOO_LARGE)
+    try:
+        return _DECODER.decode(data)
+    except RecursionError:
+        raise BadRecordError(TOO_DEEP) from None
+    except ValueError:
+        pass
+    # What other programs write and strict JSON forbids: NaN, raw tabs, half of an emoji, a BOM.
+    try:
+        return json.loads(data.decode("utf-8-sig"), strict=False)
+    except RecursionError:
+        raise BadRecordError(TOO_DEEP) from None
+    except UnicodeDecodeError as error:
+        raise BadRecordError(f"byte {error.start + 1} is not valid UTF-8") from None
+    except json.JSONDecodeError as error:
+        problem = error.msg.lower().removesuffix(" at")
+        raise BadRecordError(f"not valid JSON: {problem} at character {error.pos + 1}") from None
+    except ValueError:
+        raise BadRecordError("not valid JSON: a number is too long") from None
+
+
+def is_too_deep(value: object) -> bool:
+    level = [value]
+    for _ in range(MAX_NESTING):
+        level = [
+            inner
+            for outer in level
+            if isinstance(outer, dict | list)
+            for inner in (outer.values() if isinstance(outer, dict) else outer)
+            if isinstance(inner, dict | list)
+        ]
+        if not level:
+            return False
+    return True
+
+
+def encode_json(record: object) -> bytes:
+    with suppress(TypeError, ValueError, OverflowError):
+        return msgspec.json.encode(record, enc_hook=str)
+    # Half of an emoji has no UTF-8 form, and has to be escaped.
+    return json.dumps(record, default=str, skipkeys=True).encode()

@@ -1,0 +1,81 @@
+"""Text as it is stored: the same words however they were saved, and safe in either database."""
+
+import html
+import re
+from html.entities import html5
+from unicodedata import normalize
+
+_BLOCKS = "p|div|br|hr|li|ul|ol|tr|td|th|table|h[1-6]|blockquote|pre|dl|dt|dd|html|body"
+_INLINE = (
+    "a|b|i|u|s|em|strong|span|font|code|tt|sub|sup|small|big|strike|del|ins|center|abbr|o:p"
+    "|tbody|thead|tfoot|col|colgroup|head|title|meta|link|img|section|article|figure|!doctype"
+)
+# Only formatting gives HTML away. "a <b and c> d", List<String> and a quoted script stay as typed.
+_FORMATTED = re.compile(rf"</(?:{_BLOCKS}|{_INLINE})>|<(?:p|br|hr|li|div) ?/?>", re.I)
+_BLOCK_TAG = re.compile(rf"</?(?:{_BLOCKS})(?:\s[^<>]*)?/?>", re.I)
+_INLINE_TAG = re.compile(rf"</?(?:{_INLINE})(?:\s[^<>]*)?/?>", re.I)
+_UNSEEN = re.compile(r"<!--(?:(?!<!--).)*?-->|<style\b(?:(?!<style).)*?</style>", re.I | re.S)
+_ENTITY = re.compile(r"&(?:[a-zA-Z][a-zA-Z0-9]{1,9}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});")
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;?]*[a-zA-Z]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_SHOWN_LENGTH = 60
+
+
+def clean_text(text: str, strip_html: bool = False) -> str:
+    r"""Each step is behind a quick test, since nearly all text needs none of them.
+
+    >>> clean_text("<p>Tom &amp; Jerry</p><p>List<String></p>\r\n", strip_html=True)
+    'Tom & Jerry\nList<String>'
+    """
+    if strip_html:
+        if "<" in text and _FORMATTED.search(text):
+            text = _without_tags(text)
+        if "&" in text:
+            text = _ENTITY.sub(_character, text)
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if "\x1b" in text:
+        text = _COLOUR_CODE.sub("", text).replace("\x1b", "")
+    if "\0" in text:
+        text = text.replace("\0", "")
+    if not text.isascii():
+        if has_surrogates(text):
+            text = _SURROGATE.sub("\ufffd", text)
+        text = normalize("NFC", text.replace("\ufeff", "").replace("\xa0", " "))
+    return text.strip()
+
+
+def has_surrogates(text: str) -> bool:
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return True
+    return False
+
+
+def shown(value: object) -> str:
+    r"""A value as a message quotes it: short, and with nothing that a terminal would act on.
+
+    >>> print(shown("31/02\x1b[2J"))
+    '31/02\x1b[2J'
+    """
+    if isinstance(value, dict | list):
+        return "an object" if isinstance(value, dict) else "a list"
+    if isinstance(value, int) and value.bit_length() > 256:
+        return "a huge number"
+    text = str(value)
+    # A longer value is not cut short, since half of an e-mail address would escape masking.
+    if len(text) > _SHOWN_LENGTH:
+        return f"a text of {len(text):,} characters"
+    return repr(text) if isinstance(value, str) else text
+
+
+def _without_tags(text: str) -> str:
+    text = _INLINE_TAG.sub("", _BLOCK_TAG.sub("\n", _UNSEEN.sub("", text)))
+    return "\n".join(filter(None, map(str.strip, text.split("\n"))))
+
+
+def _character(entity: re.Match[str]) -> str:
+    # html.unescape alone would also turn the "&copy" of "&copyright;" into a sign.
+    known = entity[0][1] == "#" or entity[0][1:] in html5
+    return html.unescape(entity[0]) if known else entity[0]
