@@ -1,0 +1,30 @@
+// Calls to the JSON API. A failure throws an Error whose message can be shown as it is.
+
+import { link } from "./address.js";
+
+export const get = (path, parameters) => request(link(`api/${path}`, parameters));
+export const post = (path, body) => send("POST", `api/${path}`, body);
+export const patch = (path, body) => send("PATCH", `api/${path}`, body);
+export const remove = (path) => send("DELETE", `api/${path}`);
+
+export function upload(path, parameters, file) {
+  const headers = { "Content-Type": "application/octet-stream" };
+  return request(link(`api/${path}`, parameters), { method: "POST", headers, body: file });
+}
+
+export function send(method, address, body) {
+  const headers = { "Content-Type": "application/json" };
+  return request(address, { method, headers, body: JSON.stringify(body) });
+}
+
+async function request(address, options) {
+  const response = await fetch(address, options).catch(() => {
+    throw new Error("The service does not answer. Is `monitor run` still running?");
+  });
+  const body = await response.json().catch(() => null);
+  if (response.ok) return body;
+  if (response.status === 401 && address !== "session") {
+    throw new Error("Your session has ended. Reload the page to sign in again.");
+  }
+  throw new Error(body?.error ?? `The service answered with status ${response.status}.`);
+}

@@ -1,0 +1,40 @@
+// What to do next, for a store that has no model yet.
+
+import { h } from "./dom.js";
+import { days, plural } from "./format.js";
+import { card, heading } from "./parts.js";
+
+export function gettingStarted(status) {
+  const steps = [
+    {
+      title: "Bring in your cases",
+      done: status.cases > 0 && `${plural(status.cases, "case")}, ${days(status.first_day, status.last_day)}.`,
+      text: ["Upload an export from your help desk as it is: CSV, Excel or JSON. From a terminal, that is ", h("code", "monitor ingest FILE"), "."],
+      links: [["data", "Upload cases"]],
+    },
+    {
+      title: "Show it what an issue looks like",
+      done: status.examples > 0 && `${plural(status.examples, "example")} for ${plural(status.issues, "issue")}.`,
+      text: "Search for a problem, name it, and answer yes or no for a hundred cases or so. If your export has a category column, upload it as examples instead.",
+      links: [["label", "Start labelling"], ["data", "Upload examples"]],
+    },
+    {
+      title: "Train a model",
+      text: "It scores every stored case, so you get each issue's whole history, with its 95% interval.",
+      links: [["models", "Train"]],
+    },
+  ];
+  const next = steps.find((step) => !step.done);
+  const item = (step) => h(step.done ? "li.done" : "li", { "aria-current": step === next ? "step" : null },
+    h("div.stack.tight",
+      h("h2", step.title),
+      h("p.muted.prose", step.done || step.text),
+      step === next && h("div.row", step.links.map(([href, text], index) => h(index ? "a.button" : "a.button.primary", { href }, text)))));
+  return [
+    heading("Three steps to your first trend", "See how many of your cases are about each issue, what they cost, and when that changes."),
+    card(null, h("ol.list.steps", steps.map(item))),
+    h("p.muted.small", status.cases > 0
+      ? ["Not sure what to track? ", h("a", { href: "emerging" }, "Emerging issues"), " needs no examples."]
+      : ["No data at hand? ", h("code", "monitor demo"), " shows these pages on a made-up stream."]),
+  ];
+}

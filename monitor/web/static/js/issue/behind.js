@@ -1,0 +1,41 @@
+// The cases most likely behind a point of the chart, and the words that set them apart.
+
+import { get } from "../api.js";
+import { h } from "../dom.js";
+import { percent, whole } from "../format.js";
+import { action } from "../page.js";
+import { caseList, empty, table, wordList } from "../parts.js";
+
+const PAGE = 10;
+
+/** `query` has the issue, the days `from` and `to`, and perhaps a segment. */
+export async function behind(query) {
+  const { cases, words, looked_at, sampled } = await get("behind", { ...query, limit: PAGE });
+  if (!cases.length) return empty("No cases", "There are none to read on these days.");
+  const marked = words.map(({ word }) => word);
+  const list = caseList(cases, marked);
+  const more = h("button", { hidden: cases.length < PAGE, onclick: action(async () => {
+    const page = await get("behind", { ...query, limit: PAGE, offset: list.children.length });
+    list.append(...caseList(page.cases, marked).children);
+    more.hidden = page.cases.length < PAGE;
+  }) }, "Show more");
+  return h("div.split.words-first",
+    h("div.stack",
+      h("p.muted.small", `Likeliest first, out of ${sampled ? "a sample of " : ""}${whole(looked_at)}. The estimate comes from all the scores, and is not a count of this list.`),
+      list,
+      more),
+    h("div.stack.tight",
+      h("h3", "What sets them apart"),
+      words.length ? wordTable(words) : h("p.muted.small", "Nothing: they are worded like this issue's cases in the four weeks before.")));
+}
+
+function wordTable(words) {
+  return [
+    table([
+      ["Words", "td", ({ word }) => h("div.row", wordList([word]))],
+      ["Now", "td.number.small", ({ share }) => percent(share)],
+      ["Before", "td.number.small.muted", ({ share_before }) => percent(share_before)],
+    ], words),
+    h("p.muted.small", "How many of this issue's likely cases use them, now and in the four weeks before."),
+  ];
+}

@@ -1,0 +1,126 @@
+// One case at a time: yes, no, skip or undo.
+
+import { setView, view } from "../address.js";
+import { get, post } from "../api.js";
+import { field } from "../controls.js";
+import { fill, h } from "../dom.js";
+import { canWrite, shortcuts, tell } from "../page.js";
+import { card, caseView, empty } from "../parts.js";
+import { DRAWN, progressPanel } from "./progress.js";
+
+const REFILL_AT = 2;
+// Their ids go in the address of a request, which is limited.
+const REMEMBERED_SKIPS = 50;
+
+export function judging(issue) {
+  let cards = [];
+  const skipped = [];
+  const history = [];
+  const stage = h("div.judged-case", { tabindex: 0, role: "group", "aria-label": "The case", "aria-live": "polite" });
+  const last = h("p.muted.small");
+  const progress = progressPanel(issue);
+
+  // One request at a time, so that an undo cannot overtake the answer that it undoes.
+  let pending = Promise.resolve();
+  let waiting = 0;
+  function inTurn(work) {
+    waiting += 1;
+    pending = pending.then(work).catch((error) => tell(error.message, "up")).finally(() => ((waiting -= 1), show()));
+  }
+
+  async function refill() {
+    if (cards.length > REFILL_AT) return;
+    const unsaved = history.filter((step) => !step.undo && step.about != null).map((step) => step.card);
+    const held = [...skipped.slice(-REMEMBERED_SKIPS), ...unsaved, ...cards].map((each) => each.case.id);
+    const next = await get("labelling/next", { issue: issue.id, q: view().q, skip: held });
+    cards.push(...next.cards);
+    progress.show(next.progress);
+  }
+
+  function answer(about) {
+    const step = { card: cards.shift(), about };
+    if (!step.card) return;
+    history.push(step);
+    if (about == null) skipped.push(step.card);
+    else inTurn(() => save(step));
+    inTurn(refill);
+    show();
+  }
+
+  async function save(step) {
+    const { case: { id }, drawn, weight } = step.card;
+    try {
+      const saved = await post("labelling/judgements", { issue: issue.id, case: id, about: step.about, drawn, weight });
+      step.undo = saved.undo;
+      progress.show(saved.progress);
+    } catch (error) {
+      if (history.includes(step)) cards.unshift(...history.splice(history.indexOf(step), 1).map((each) => each.card));
+      throw new Error(`That answer was not saved. ${error.message}`);
+    }
+  }
+
+  function undo() {
+    const step = history.pop();
+    if (!step) return;
+    cards.unshift(step.card);
+    if (step.about == null) skipped.pop();
+    else inTurn(async () => step.undo && progress.show((await post("labelling/undo", step.undo)).progress));
+    show();
+  }
+
+  const button = (selector, text, key, onclick) => h(selector, { "aria-keyshortcuts": key, onclick }, text, " ", h("kbd", { "aria-hidden": true }, key));
+  const buttons = {
+    y: button("button.primary", "Yes", "Y", () => answer(true)),
+    n: button("button", "No", "N", () => answer(false)),
+    s: button("button", "Skip", "S", () => answer(null)),
+    u: button("button", "Undo", "U", undo),
+  };
+
+  let onStage;
+  function show() {
+    const next = cards[0] ?? (waiting ? "waiting" : "finished");
+    if (next !== onStage) fill(stage, staged(next)).scrollTop = 0;
+    onStage = next;
+    buttons.y.disabled = buttons.n.disabled = !cards.length || !canWrite;
+    buttons.s.disabled = !cards.length;
+    buttons.u.disabled = !history.length;
+    fill(last, history.length ? recap(history.at(-1)) : canWrite ? "Answers are saved as you go. Skip a case if you cannot tell." : "This token can only read.");
+  }
+
+  const words = h("input", { type: "search", value: view().q, maxlength: 200 });
+  function onsubmit(event) {
+    event.preventDefault();
+    setView({ q: words.value.trim() }, { replace: true });
+    cards = [];
+    inTurn(refill);
+    show();
+    stage.focus();
+  }
+
+  shortcuts({ ...Object.fromEntries(Object.entries(buttons).map(([key, each]) => [key, () => each.click()])), "/": () => words.select() });
+  addEventListener("beforeunload", (event) => history.some((step) => step.about != null && !step.undo) && event.preventDefault());
+  inTurn(refill);
+  show();
+  return h("div.split",
+    h("div.stack",
+      card(null,
+        h("h2", "Is this case about “", issue.name, "”?"),
+        stage,
+        h("div.row.spread", h("div.row", buttons.y, buttons.n, buttons.s), buttons.u),
+        last),
+      card(null,
+        h("form.row.bottom", { onsubmit }, h("div.grow", field("Also draw cases that contain", words)), h("button", "Use these words")),
+        h("p.muted.small", "Other cases are mixed in on purpose. A share can only be estimated from examples that were not picked for being easy."))),
+    progress.element);
+}
+
+function staged(next) {
+  if (next === "waiting") return h("p.muted", "Choosing cases…");
+  if (next === "finished") return empty("Nothing left to label", "Every case has been judged or skipped.");
+  return caseView(next.case, { whole: true });
+}
+
+/** How a case was drawn is told only afterwards, since knowing it would sway the answer. */
+function recap({ card: { drawn }, about }) {
+  return `${about == null ? "Skipped" : about ? "You said yes" : "You said no"}. That case was ${DRAWN[drawn]}.`;
+}

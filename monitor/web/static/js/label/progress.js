@@ -1,0 +1,38 @@
+// How far the labelling of an issue has come, and what more labels would buy.
+
+import { link } from "../address.js";
+import { fill, h } from "../dom.js";
+import { points, whole } from "../format.js";
+import { table } from "../parts.js";
+import { trainButton } from "../training.js";
+
+export const DRAWN = {
+  search: "found by search",
+  suggested: "suggested",
+  stratified: "sampled across scores",
+  random: "drawn at random",
+  unknown: "from a file",
+};
+
+export function progressPanel(issue) {
+  const counts = h("div.stack.tight");
+  const forecast = h("div.stack.tight");
+  const train = trainButton(() => (location.href = link("models", { issue: issue.id })), issue);
+  const element = h("aside.card.stack", { "aria-label": "Progress" }, counts, forecast,
+    h("div.row", train, issue.estimated && h("a.button", { href: link("issue", { id: issue.id }) }, "See the trend")));
+
+  function show({ accepted, rejected, drawn, ready, advice, outlook }) {
+    const sources = Object.entries(drawn).filter(([, count]) => count).map(([how, count]) => `${whole(count)} ${DRAWN[how]}`);
+    fill(counts, h("h2", `${whole(accepted)} yes, ${whole(rejected)} no`), h("p", advice), h("p.muted.small", sources.join(", ")));
+    train.hidden = !ready;
+    if (outlook == null) return;
+    fill(forecast, outlook.length > 0 && [
+      h("h3", "What more labels would buy"),
+      table([
+        ["Labels", "td", (row) => (row.more_labels ? `${whole(row.more_labels)} more` : "Now")],
+        ["Typical error in the share", "td.number", (row) => `± ${points(row.error)}`],
+      ], outlook),
+    ]);
+  }
+  return { element, show };
+}

@@ -1,0 +1,91 @@
+// Searching the cases, marking the results, and starting an issue from them.
+
+import { link, setView, view } from "../address.js";
+import { get, post } from "../api.js";
+import { ask, field, writeButton } from "../controls.js";
+import { fill, h } from "../dom.js";
+import { plural, whole } from "../format.js";
+import { action, canWrite, loader, shortcuts } from "../page.js";
+import { card, caseView, empty } from "../parts.js";
+
+export function searching() {
+  const marks = new Map();
+  const box = h("input.grow", { type: "search", value: view().q, maxlength: 200, placeholder: "Words that the cases contain", "aria-label": "Search the cases" });
+  const results = h("div.stack");
+  const start = writeButton("button.primary", "Start an issue", () => startIssue(view().q, marks));
+  const tally = h("span.muted.small", { "aria-live": "polite" });
+
+  function mark(row, id, about) {
+    if (marks.get(id) === about) marks.delete(id);
+    else marks.set(id, about);
+    row.querySelector(".yes").ariaPressed = marks.get(id) === true;
+    row.querySelector(".no").ariaPressed = marks.get(id) === false;
+    fill(tally, marks.size > 0 && `${whole(marks.size)} marked`);
+  }
+
+  function result(item) {
+    const button = (kind, text, about) => h(`button.${kind}`, { "aria-pressed": marks.get(item.id) === about, onclick: () => mark(row, item.id, about) }, text);
+    const row = h("li", { tabindex: -1 },
+      caseView(item, { words: view().q?.split(/\s+/) ?? [] }),
+      canWrite && h("div.choices", { role: "group", "aria-label": "Is this about the new issue?" }, button("yes", "Yes", true), button("no", "No", false)));
+    return row;
+  }
+
+  const search = loader(results, async () => {
+    const { q } = view();
+    let page = await get("search", { q });
+    const list = h("ul.list.results", page.cases.map(result));
+    const more = h("button", { hidden: !page.next, onclick: action(async () => {
+      page = await get("search", { q, after: page.next });
+      list.append(...page.cases.map(result));
+      more.hidden = !page.next;
+    }) }, "Show more");
+    const found = q ? `${page.more ? "Over " : ""}${plural(page.total, "case")}, newest first` : "The newest cases";
+    return [
+      page.unindexed > 0 && h("p.notice", `About ${plural(page.unindexed, "case")} cannot be searched yet. They are being indexed.`),
+      h("div.row.spread", h("h2", found), h("div.row", tally, start)),
+      page.cases.length ? [list, more] : empty("Nothing found", "A case has to contain every word. Try fewer."),
+    ];
+  });
+
+  const focused = () => document.activeElement.closest(".results > li");
+  const move = (sibling) => (focused() ? focused()[sibling] : results.querySelector(".results > li"))?.focus();
+  const answer = (kind) => {
+    focused()?.querySelector(kind)?.click();
+    move("nextElementSibling");
+  };
+  shortcuts({
+    "/": () => box.select(),
+    j: () => move("nextElementSibling"),
+    k: () => move("previousElementSibling"),
+    y: () => answer(".yes"),
+    n: () => answer(".no"),
+    s: () => start.click(),
+  });
+
+  const onsubmit = async (event) => {
+    event.preventDefault();
+    setView({ q: box.value.trim() });
+    await search();
+    move();
+  };
+  addEventListener("popstate", () => ((box.value = view().q ?? ""), search()));
+  search();
+  const key = (name) => h("kbd", name);
+  return card(null,
+    h("form.row", { role: "search", onsubmit }, box, h("button", "Search")),
+    h("p.muted.small.wide-only", key("/"), " search · ", key("J"), " ", key("K"), " move · ", key("Y"), " ", key("N"), " mark · ", key("S"), " start an issue"),
+    results);
+}
+
+function startIssue(query, marks) {
+  const marked = (about) => [...marks].filter(([, answer]) => answer === about).map(([id]) => id);
+  const [accepted, rejected] = [marked(true), marked(false)];
+  const name = h("input", { value: query, required: true, maxlength: 100 });
+  const next = marks.size ? `It starts with ${whole(accepted.length)} marked yes and ${whole(rejected.length)} marked no. ` : "";
+  ask("Start an issue", [field("Name", name), h("p.muted", next, "Next you answer yes or no for one case at a time.")], "Start labelling", async () => {
+    const { issue } = await post("labelling/issues", { name: name.value, query: query || undefined, accepted, rejected, drawn: "search" });
+    location.href = link("label", { issue: issue.id, q: query });
+  });
+  name.select();
+}

@@ -1,0 +1,54 @@
+import { link, view } from "../address.js";
+import { get, post } from "../api.js";
+import { writeButton } from "../controls.js";
+import { h } from "../dom.js";
+import { addDays, compact, days, longDay, percent, plural } from "../format.js";
+import { loader, main } from "../page.js";
+import { badge, card, caseList, empty, heading, wordList } from "../parts.js";
+
+const FIRST_CASES = 3;
+const PAGE = 20;
+const SCAN_POLL_MS = 3000;
+
+const load = loader(main, async () => {
+  const { day, to } = view();
+  const { through, days_waiting, groups } = await get("emerging", { day, to, limit: PAGE });
+  if (days_waiting > 0) setTimeout(() => load({ quietly: true }), SCAN_POLL_MS);
+  const older = groups.length === PAGE && link("emerging", { to: addDays(groups.at(-1).first_day, -1) });
+  return [
+    heading("Emerging issues",
+      day ? `Groups of cases that were surging on ${longDay(day)}.` : "Groups of cases whose wording has surged. Finding them needs no model and no examples.",
+      (day || to) && h("a.button", { href: "emerging" }, "Show the newest")),
+    days_waiting > 0 && h("p.notice", `Still looking: ${plural(days_waiting, "day")} to go.`),
+    groups.length ? groups.map(groupCard) : days_waiting === 0 && card(null, nothing(through)),
+    older && h("div.row", h("a.button", { href: older }, "Older")),
+  ];
+});
+
+function nothing(through) {
+  if (through) return empty("Nothing stands out", `No wording has surged in the cases up to ${longDay(through)}.`);
+  return empty("No cases yet", "This compares recent days with the weeks before. ", h("a", { href: "data" }, "Bring in some cases"), " first.");
+}
+
+function groupCard(group) {
+  const track = async () => {
+    const { issue, query } = await post(`emerging/${group.id}/issue`, {});
+    location.href = link("label", { issue: issue.id, q: query });
+  };
+  const rest = group.examples.slice(FIRST_CASES);
+  const when = days(addDays(group.day, 1 - group.days), group.day);
+  const inside = group.issue && h("a", { href: link("issue", { id: group.issue.id, day: group.day }) }, group.issue.name);
+  return card(null,
+    h("div.row.spread",
+      h("div",
+        h("div.row", h("h2", group.name), group.current ? badge("Surging now", "up") : badge(days(group.first_day, group.last_day))),
+        h("p.muted.small",
+          `${plural(group.cases, "case")} (${percent(group.share)} of all) in ${when}, where the weeks before would give ${compact(Math.round(10 * group.expected) / 10)}. `,
+          inside ? ["Inside ", inside, "."] : "Not inside a known issue.")),
+      writeButton("button", "Track as an issue", track)),
+    wordList(group.words),
+    caseList(group.examples.slice(0, FIRST_CASES), group.words),
+    rest.length > 0 && h("details", h("summary", `${plural(rest.length, "more case")}`), caseList(rest, group.words)));
+}
+
+load();

@@ -1,0 +1,128 @@
+import { link, setView, view } from "../address.js";
+import { alertList } from "../alert-list.js";
+import { get } from "../api.js";
+import { choices } from "../controls.js";
+import { h } from "../dom.js";
+import { DRIFT, MEASURES, changeBadge, intervalOf, valueOf, warningBadges } from "../estimates.js";
+import { dayNumber, days, percent } from "../format.js";
+import { behind } from "../issue/behind.js";
+import { currentView, furtherOptions, mainOptions } from "../issue/options.js";
+import { figureTable, trendChart } from "../issue/trend.js";
+import { loader, main } from "../page.js";
+import { card, empty, figures } from "../parts.js";
+
+const SHOWN_ALERTS = 20;
+const trendCard = h("section.card.stack", { "aria-label": "Trend" });
+const casesCard = h("section.card.stack", { "aria-label": "Cases" });
+const alertsCard = h("section.card.stack", { "aria-label": "Alerts" });
+let status, issue, chosen;
+let alerts = [];
+
+/** Choosing a day or a measure redraws from figures that are already here. */
+function keepingLast(path) {
+  let key, answer;
+  return (query) => {
+    if (key !== link(path, query)) {
+      key = link(path, query);
+      answer = get(path, query);
+      answer.catch(() => (key = null));
+    }
+    return answer;
+  };
+}
+const getTrend = keepingLast("trends");
+const getPlain = keepingLast("trends");
+
+const loadTrend = loader(trendCard, async (isLatest) => {
+  const shown = currentView(status);
+  const plainly = { ...shown.query, method: "classify_count", cost_method: "classify_total" };
+  const [trend, plain] = await Promise.all([getTrend(shown.query), shown.plain ? getPlain(plainly) : null]).catch((error) => [{ error, rows: [] }]);
+  if (isLatest()) chooseDays(shown, trend.rows);
+  const picture = trend.error ? h("p.notice.up", trend.error.message) : trendChart({
+    trend, plain, alerts, shown,
+    chosen: chosen && { from: dayNumber(chosen.from), to: dayNumber(chosen.to) },
+    choose: ({ row }) => go({ day: row.day, cases: "window" }),
+    zoom: (first, last) => go({ from: first.row.day, to: last.row.day, range: null }),
+  });
+  return [
+    mainOptions(shown, go),
+    picture,
+    furtherOptions(shown, status, trend.rows, go),
+    h("div.row.spread",
+      h("span.muted.small", "Click a day to read its cases.", h("span.wide-only", " Drag across the chart to zoom.")),
+      h("a.small", { href: link("api/trends.csv", shown.query), download: true }, "Download CSV")),
+    trend.rows.length > 0 && figureTable(trend.rows),
+  ];
+});
+
+/** `day` alone, as in an alert's link, means that day. A click means the window that it ends. */
+function chooseDays({ day, cases, segment }, rows) {
+  const before = JSON.stringify(chosen);
+  const row = rows.find((each) => each.first_day <= day && day <= each.day);
+  const from = cases === "window" && row ? row.first_day : day;
+  chosen = day ? { from, to: from === day && cases !== "window" ? day : (row?.day ?? day), segment, wider: Boolean(row) && row.first_day !== row.day } : null;
+  if (JSON.stringify(chosen) === before) return;
+  loadCases().then(() => chosen && reveal(casesCard));
+}
+
+/** Scrolls just enough to show that the cases have come, so that the chart stays in sight. */
+function reveal(element) {
+  const hidden = element.getBoundingClientRect().top + 220 - innerHeight;
+  const behavior = matchMedia("(prefers-reduced-motion)").matches ? "instant" : "smooth";
+  if (hidden > 0) scrollBy({ top: hidden, behavior });
+}
+
+const loadCases = loader(casesCard, async () => {
+  if (!chosen) return null;
+  const { from, to, segment, wider } = chosen;
+  const spans = [["day", "That day"], ["window", "Its whole window"]];
+  return [
+    h("div.row.spread",
+      h("h2", `The cases behind ${days(from, to)}`),
+      h("div.row",
+        wider && choices("Cases of", spans, view().cases ?? "day", (cases) => go({ cases })),
+        h("button.quiet", { onclick: () => go({ day: null, cases: null }) }, "Close"))),
+    await behind({ issue: issue.id, from, to, segment }),
+  ];
+});
+
+// A long history takes a moment to judge, so the chart does not wait for it.
+const loadAlerts = loader(alertsCard, async () => {
+  ({ alerts } = await get(`issues/${issue.id}/alerts`));
+  if (alerts.length) loadTrend({ quietly: true });
+  return [
+    h("h2", "Alerts"),
+    alerts.length ? alertList(alerts.slice(0, SHOWN_ALERTS), loadAlerts, { named: false }) : h("p.muted", "The rules give none over this issue's history."),
+    alerts.length > SHOWN_ALERTS && h("p.muted.small", "These are the newest. The chart marks them all."),
+  ];
+});
+
+function go(changes) {
+  setView(changes);
+  loadTrend();
+}
+
+function newest({ estimate, change }) {
+  const figure = (measure) => estimate[measure.fields[0]] != null && [measure.name, valueOf(estimate, measure), `95% interval ${intervalOf(estimate, measure) || "not known"}`];
+  const moved = ["up", "down"].includes(change.direction);
+  return [
+    figures(...Object.values(MEASURES).map(figure),
+      change.direction && ["Change", moved ? changeBadge(change) : "None clear", change.share_before != null && `from ${percent(change.share_before)} in the window before`]),
+    estimate.drift && h("p.notice.warn", DRIFT),
+  ];
+}
+
+loader(main, async () => {
+  if (!/^\d+$/.test(view().id)) return card(null, empty("No issue chosen", "Pick one on the ", h("a", { href: "./" }, "overview"), "."));
+  [status, issue] = await Promise.all([get("status"), get(`issues/${view().id}`)]);
+  document.title = `${issue.name} · trend-monitor`;
+  const label = h("a.button", { href: link("label", { issue: issue.id }) }, "Label or edit");
+  const { estimate } = issue.newest ?? {};
+  const title = h("header.row.spread",
+    h("div", h("h1", issue.name), estimate && h("p.muted", `All cases of ${days(estimate.first_day, estimate.day)}`, warningBadges(estimate))),
+    label);
+  if (!issue.newest) return [title, card(null, empty("No trend yet", "The active model does not know this issue. Label some examples, then ", h("a", { href: "models" }, "train"), "."))];
+  addEventListener("popstate", () => loadTrend());
+  loadTrend().then(() => loadAlerts());
+  return [title, newest(issue.newest), trendCard, casesCard, alertsCard];
+})();

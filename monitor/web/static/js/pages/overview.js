@@ -1,0 +1,86 @@
+import { link, setView, view } from "../address.js";
+import { alertList } from "../alert-list.js";
+import { get } from "../api.js";
+import { intervalBar, sparkline } from "../chart/drawing.js";
+import { choices, pager } from "../controls.js";
+import { h } from "../dom.js";
+import { MEASURES, changeBadge, warningBadges, withInterval } from "../estimates.js";
+import { age, days, moment, percent, plural, spoken, whole } from "../format.js";
+import { gettingStarted } from "../getting-started.js";
+import { keepFresh, loader, main } from "../page.js";
+import { badge, card, empty, figures, heading, table } from "../parts.js";
+
+const SHOWN_ALERTS = 3;
+const FILTER_FROM = 12;
+
+const load = loader(main, async () => {
+  const status = await get("status");
+  if (status.model == null || !status.cases) return [problems(status), gettingStarted(status)];
+  const { by = "count", q, offset } = view();
+  const [overview, { alerts, total }] = await Promise.all([get("overview", { by, q, offset }), get("alerts/open")]);
+  return [
+    heading("Overview", `${days(overview.first_day, overview.day)}, the newest ${overview.complete ? "complete window" : "window. Its last day is not over yet"}.`,
+      h("a.button", { href: "api/report", download: true }, "Download a report")),
+    problems(status),
+    figures(
+      ["Cases in the window", whole(overview.cases), `of ${whole(status.cases)} stored`],
+      ["Open alerts", whole(total), h("a", { href: "alerts" }, "All alerts")],
+      ["Newest case", age(status.newest, status.now), moment(status.newest)],
+      ["Estimated by", `Model ${overview.model}`, h("a", { href: "models" }, spoken(overview.method))],
+    ),
+    total > 0 && h("section.card.stack.open-alerts", { "aria-label": "Open alerts" },
+      alertList(alerts.slice(0, SHOWN_ALERTS), load),
+      total > SHOWN_ALERTS && h("a.small", { href: "alerts" }, `and ${whole(total - SHOWN_ALERTS)} more`)),
+    card(null,
+      h("div.row.spread", h("h2", "Issues"), tools(overview, by, q)),
+      overview.total ? ranking(overview, by, alerts) : empty("No issue to show", q ? "None has that in its name." : "Train a model on some examples."),
+      pager(overview, (to) => go({ offset: to || null })),
+      h("p.muted.small", "Under each estimate is its 95% interval. Ranks with “=” are tied: the data cannot tell them apart. A case can be about several issues, or none.")),
+  ];
+});
+
+function go(changes) {
+  setView({ offset: null, ...changes });
+  load();
+}
+
+function problems(status) {
+  return Object.entries(status.problems).map(([stage, reason]) => h("p.notice.up", h("strong", `${spoken(stage)} is not working. `), reason));
+}
+
+function tools(overview, by, q) {
+  const orders = [["count", "Count"], overview.has_costs && ["cost", "Cost"], ["change", "Change"]].filter(Boolean);
+  const onchange = (event) => go({ q: event.target.value });
+  return h("div.row",
+    (q || overview.total > FILTER_FROM) && h("input", { type: "search", value: q, placeholder: "Find an issue", "aria-label": "Find an issue", "data-key": "find", onchange }) || null,
+    h("span.muted.small", "Rank by"),
+    choices("Rank by", orders, by, (order) => go({ by: order })));
+}
+
+function ranking(overview, by, alerts) {
+  const alerted = new Set(alerts.map((alert) => alert.issue_id));
+  const measure = by === "cost" ? MEASURES.cost : MEASURES.share;
+  const most = Math.max(...overview.issues.map(({ estimate }) => estimate[measure.fields[2]] ?? 0));
+  const name = (row) => [
+    h("a.name", { href: link("issue", { id: row.id, show: by === "cost" && "cost" }) }, row.name),
+    alerted.has(row.id) && [" ", badge("Alert", "up")],
+    warningBadges(row.estimate),
+    ["up", "down"].includes(row.change.direction) && h("span.narrow-only", " ", changeBadge(row.change)),
+  ];
+  const change = (row) => [changeBadge(row.change), ["up", "down"].includes(row.change.direction) && h("span.range", `from ${percent(row.change.share_before)}`)];
+  const figure = (shown) => [shown.name, shown === measure ? "td.number" : "td.number.wide-only", (row) => withInterval(row.estimate, shown)];
+  return table([
+    ["#", "td.rank", (row) => row.rank && (row.tied ? `=${row.rank}` : row.rank)],
+    ["Issue", "th", name],
+    [plural(overview.recent_days / 7, "week"), "td", (row) => sparkline(row.recent, `Share over the last ${overview.recent_days} days`)],
+    figure(MEASURES.share),
+    figure(MEASURES.count),
+    overview.has_costs && figure(MEASURES.cost),
+    [`${measure.name}, compared`, "td.wide-only.compared", (row) => intervalBar(...measure.fields.map((field) => row.estimate[field]), most)],
+    ["Change", "td.number.wide-only", change],
+  ], overview.issues);
+}
+
+addEventListener("popstate", () => load());
+keepFresh(load);
+load();
