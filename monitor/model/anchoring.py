@@ -1,0 +1,78 @@
+"""An issue's anchor and audits, from its examples and a sample of the stored cases."""
+
+import numpy as np
+
+from monitor.model.judgements import UNDATED, IssueExamples, Judgements
+from monitor.quantify.anchor import Anchor, examples_anchor, fair_anchor
+from monitor.quantify.audits import Audits, summarise
+from monitor.quantify.calibration import Calibration
+from monitor.quantify.histograms import BINS, Bins, Floats, Ints
+from monitor.quantify.steady import settle
+
+_ENOUGH_FAIR = 100
+"""Fewer fair examples say less about an issue's share than the stored cases' scores do."""
+_ENOUGH_STORED = 200
+
+
+def find_anchor(
+    calibration: Calibration,
+    judgements: Judgements,
+    examples: IssueExamples,
+    example_bins: Bins,
+    stored_bins: Bins,
+    stored_days: Ints,
+) -> Anchor:
+    fair = examples.fair
+    if fair.sum() >= _ENOUGH_FAIR or (examples.calibrating == fair).all():
+        bins, weights = example_bins[fair], judgements.weights[fair]
+        share = float(np.average(examples.positive[fair], weights=weights))
+        usual = _same_weeks(bins, judgements.days[fair], weights, stored_bins, stored_days)
+        return fair_anchor(calibration, _histogram(bins, weights), share, usual)
+    guess = examples_anchor(calibration)
+    if len(stored_bins) < _ENOUGH_STORED:
+        return guess
+    days = judgements.days[examples.calibrating]
+    during = (stored_days >= days.min()) & (stored_days <= days.max())
+    if during.sum() >= _ENOUGH_STORED:
+        stored_bins = stored_bins[during]
+    return settle(calibration, guess, _histogram(stored_bins, np.ones(len(stored_bins))))
+
+
+def find_audits(
+    probability: Floats, judgements: Judgements, examples: IssueExamples, example_bins: Bins
+) -> Audits:
+    """`probability` is each bin's, at the anchor's level."""
+    used = examples.fair & (judgements.days != UNDATED)
+    return summarise(
+        judgements.days[used],
+        probability[example_bins[used]],
+        examples.positive[used],
+        judgements.weights[used],
+    )
+
+
+def _same_weeks(bins: Bins, days: Ints, weights: Floats, stored: Bins, stored_days: Ints) -> Floats:
+    """The examples' histogram with less noise: stored cases stand in for them, week by week.
+
+    Weeks with no example stay out, since the issue's share may have been anything then.
+    """
+    if (days == UNDATED).all():
+        days, stored_days = np.zeros_like(days), np.zeros_like(stored_days)
+    newest = days.max()
+    during = (stored_days >= days[days != UNDATED].min()) & (stored_days <= newest)
+    stored = stored[during]
+    all_days = np.concatenate([np.where(days == UNDATED, newest + 1, days), stored_days[during]])
+    weeks, week = np.unique((newest - all_days) // 7, return_inverse=True)
+    own_week, stored_week = np.split(week, [len(days)])
+    stand_ins = np.bincount(stored_week, minlength=len(weeks))
+    replaced = stand_ins > np.bincount(own_week, minlength=len(weeks))
+    each = replaced * np.bincount(own_week, weights, len(weeks)) / np.maximum(stand_ins, 1)
+    return _histogram(
+        np.concatenate([bins, stored]),
+        np.concatenate([weights * ~replaced[own_week], each[stored_week]]),
+    )
+
+
+def _histogram(bins: Bins, weights: Floats) -> Floats:
+    """Scaled so that it sums to the effective number of cases."""
+    return np.bincount(bins, weights, BINS) * weights.sum() / (weights**2).sum()

@@ -1,0 +1,190 @@
+"""The frozen model: all that turns a text into bins, and histograms into estimates."""
+
+import hashlib
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from monitor.config import TrendSettings
+from monitor.errors import StoreError
+from monitor.model.scorer import Scorer, text_hash
+from monitor.quantify.anchor import Anchor
+from monitor.quantify.audits import Audits
+from monitor.quantify.calibration import Calibration
+from monitor.quantify.estimates import Estimates
+from monitor.quantify.histograms import Bins, Bools, Histograms, Ints
+from monitor.quantify.series import estimate_series
+
+FORMAT = 1
+Arrays = dict[str, NDArray[Any]]
+Vectors = NDArray[np.floating[Any]]
+
+
+@dataclass(frozen=True, eq=False)
+class IssueModel:
+    id: int
+    """Not its name, which can change."""
+    calibration: Calibration
+    anchor: Anchor
+    audits: Audits
+
+    def estimate(
+        self,
+        daily: Histograms,
+        first_day: int,
+        starts: Ints,
+        stops: Ints,
+        settings: TrendSettings,
+        is_segment: bool = False,
+    ) -> tuple[Estimates, Bools]:
+        """Estimates and drift warnings for windows of daily histograms: see `estimate_series`."""
+        return estimate_series(
+            daily,
+            first_day,
+            starts,
+            stops,
+            self.calibration,
+            self.anchor,
+            self.audits,
+            method=settings.method,
+            cost_method=settings.cost_method,
+            few_cases=settings.few_cases,
+            is_segment=is_segment,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """The bins of the texts that the scorer was trained on, of which it is too sure to be asked."""
+
+    hashes: Ints
+    """Sorted."""
+    bins: Bins
+
+    def put_into(self, bins: Bins, texts: Sequence[str]) -> Bins:
+        hashes = np.fromiter(map(text_hash, texts), np.int64, len(texts))
+        place = np.searchsorted(self.hashes[:-1], hashes)
+        trained_on = self.hashes[place] == hashes
+        bins[trained_on] = self.bins[place[trained_on]]
+        return bins
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    scorer: Scorer
+    issues: tuple[IssueModel, ...]
+    """In the order of the scorer's columns."""
+    time_zone: str
+    segments: dict[str, tuple[str, ...]]
+    """For each field, the values that have trends of their own."""
+    held_out: HeldOut
+
+    @property
+    def encoder(self) -> str | None:
+        return self.scorer.encoder
+
+    def bins(self, texts: Sequence[str], vectors: Vectors | None = None) -> Bins:
+        """(texts, issues). `vectors` are needed if there is an `encoder`."""
+        bins = bin_scores(self.scorer.scores(texts, vectors), [i.calibration for i in self.issues])
+        return self.held_out.put_into(bins, texts)
+
+    @cached_property
+    def bins_id(self) -> str:
+        """Equal for models that give every text the same bins, for the same issues."""
+        digest = hashlib.sha256(repr([issue.id for issue in self.issues]).encode())
+        edges = (issue.calibration.edges for issue in self.issues)
+        scorer = self.scorer.to_arrays().values()
+        for array in (*scorer, *edges, self.held_out.hashes, self.held_out.bins):
+            digest.update(array.tobytes())
+        return digest.hexdigest()[:32]
+
+    def to_bytes(self) -> bytes:
+        """A .npz file of plain arrays."""
+        header = {
+            "format": FORMAT,
+            "issues": [issue.id for issue in self.issues],
+            "time_zone": self.time_zone,
+            "segments": self.segments,
+        }
+        arrays: dict[str, Any] = {
+            "header": np.frombuffer(json.dumps(header).encode(), np.uint8),
+            "example_hashes": self.held_out.hashes,
+            "example_bins": self.held_out.bins,
+            **{f"scorer.{name}": array for name, array in self.scorer.to_arrays().items()},
+            **_joined("calibration", [issue.calibration for issue in self.issues]),
+            **_joined("anchor", [issue.anchor for issue in self.issues]),
+            **_joined("audits", [issue.audits for issue in self.issues]),
+        }
+        out = io.BytesIO()
+        np.savez(out, **arrays)
+        return out.getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        """Raises StoreError if the bytes are damaged or from a newer release."""
+        try:
+            with np.load(io.BytesIO(data), allow_pickle=False) as file:
+                return cls._from_arrays(dict(file))
+        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, OSError, ValueError) as error:
+            raise StoreError(f"The stored model is damaged: {error!r}") from None
+
+    @classmethod
+    def _from_arrays(cls, arrays: Arrays) -> Self:
+        header = json.loads(arrays["header"].tobytes())
+        if header["format"] != FORMAT:
+            raise StoreError(
+                f"The model has format {header['format']}, and this release reads format {FORMAT}."
+            )
+        issues = map(
+            IssueModel,
+            header["issues"],
+            _split("calibration", Calibration, arrays),
+            _split("anchor", Anchor, arrays),
+            _split("audits", Audits, arrays),
+        )
+        scorer = {name.removeprefix("scorer."): array for name, array in arrays.items()}
+        return cls(
+            Scorer.from_arrays(scorer),
+            tuple(issues),
+            header["time_zone"],
+            {field: tuple(values) for field, values in header["segments"].items()},
+            HeldOut(arrays["example_hashes"], arrays["example_bins"]),
+        )
+
+
+def bin_scores(scores: Vectors, calibrations: Sequence[Calibration]) -> Bins:
+    bins = np.empty(scores.shape, np.uint8)
+    for column, calibration in enumerate(calibrations):
+        bins[:, column] = calibration.bins(scores[:, column])
+    return bins
+
+
+def _joined(prefix: str, parts: Sequence[Any]) -> Arrays:
+    """An array per field for all issues together: a thousand issues' own arrays load slowly."""
+    arrays: Arrays = {}
+    for field in fields(parts[0]):
+        name, values = f"{prefix}.{field.name}", [getattr(part, field.name) for part in parts]
+        if isinstance(values[0], np.ndarray):
+            arrays[name] = np.concatenate(values)
+            arrays[f"{name}.stops"] = np.cumsum([len(value) for value in values])
+        else:
+            arrays[name] = np.array(values)
+    return arrays
+
+
+def _split(prefix: str, kind: type, arrays: Mapping[str, NDArray[Any]]) -> list[Any]:
+    columns = []
+    for field in fields(kind):
+        name = f"{prefix}.{field.name}"
+        stops = arrays.get(f"{name}.stops")
+        joined = arrays[name]
+        columns.append(joined.tolist() if stops is None else np.split(joined, stops[:-1]))
+    return [kind(*values) for values in zip(*columns, strict=True)]

@@ -1,0 +1,135 @@
+"""From examples to a frozen model."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+
+from monitor.cases.case import Case
+from monitor.cases.example import Example
+from monitor.config import Settings
+from monitor.errors import InputError
+from monitor.model.advice import TrainingReport, report_issue
+from monitor.model.anchoring import find_anchor, find_audits
+from monitor.model.frozen import HeldOut, IssueModel, Model, Vectors, bin_scores
+from monitor.model.judgements import IssueExamples, Judgements, days_of, issue_examples, tabulate
+from monitor.model.scorer import fit_scorer
+from monitor.quantify.calibration import LEAST_EXAMPLES, Calibration, calibrate
+
+MAX_ISSUES = 1_000
+MAX_EXAMPLES = 50_000
+
+Encode = Callable[[Sequence[str]], Vectors]
+
+
+def train(
+    examples: Sequence[Example],
+    issues: Mapping[str, int],
+    unlabelled: Sequence[Case],
+    settings: Settings,
+    *,
+    segments: Mapping[str, Sequence[str]],
+    typical_window: int,
+    encode: Encode | None = None,
+) -> tuple[Model, TrainingReport]:
+    """Train a scorer for each issue that has enough examples, and calibrate it on held-out scores.
+
+    `issues` gives ids by name, `unlabelled` is a uniform sample of the stored cases, and
+    `typical_window` is how many cases a window usually holds. The order of the examples and cases
+    changes nothing. Raises InputError past a limit, or if no issue can be trained.
+    """
+    _check_limits(examples, issues)
+    examples = sorted(examples, key=lambda example: (example.id, example.text, example.drawn))
+    stored = sorted((case for case in unlabelled if case.text is not None), key=lambda c: c.id)
+    names = sorted(issues, key=issues.__getitem__)
+    judgements = tabulate(examples, names, settings.time_zone)
+    trained, left_out = _trainable(judgements, names)
+
+    texts = [example.text for example in examples]
+    stored_texts = [case.text or "" for case in stored]
+    encode = encode if settings.scorer.encoder else None
+    scorer, held_out = fit_scorer(
+        texts,
+        _targets(list(trained.values())),
+        stored_texts,
+        settings.scorer,
+        settings.seed,
+        encode(texts) if encode else None,
+    )
+    calibrations = [
+        _calibrate(scores, chosen, judgements)
+        for scores, chosen in zip(held_out.T, trained.values(), strict=True)
+    ]
+    example_bins = bin_scores(held_out, calibrations)
+    hashes, first = np.unique(judgements.hashes, return_index=True)
+    held_out_bins = HeldOut(hashes, example_bins[first])
+
+    stored_scores = scorer.scores(stored_texts, encode(stored_texts) if encode and stored else None)
+    stored_bins = held_out_bins.put_into(bin_scores(stored_scores, calibrations), stored_texts)
+    stored_days = days_of((case.stamp for case in stored), settings.time_zone)
+    models = []
+    for (name, chosen), calibration, bins, others in zip(
+        trained.items(), calibrations, example_bins.T, stored_bins.T, strict=True
+    ):
+        anchor = find_anchor(calibration, judgements, chosen, bins, others, stored_days)
+        audits = find_audits(anchor.probability(calibration), judgements, chosen, bins)
+        models.append(IssueModel(issues[name], calibration, anchor, audits))
+
+    kept = {field: tuple(values) for field, values in segments.items()}
+    model = Model(scorer, tuple(models), settings.time_zone, kept, held_out_bins)
+    reports = [
+        report_issue(name, issue, chosen, typical_window)
+        for (name, chosen), issue in zip(trained.items(), models, strict=True)
+    ]
+    return model, TrainingReport(tuple(reports), left_out, ())
+
+
+def _check_limits(examples: Sequence[Example], issues: Mapping[str, int]) -> None:
+    if len(issues) > MAX_ISSUES:
+        raise InputError(
+            f"There are {len(issues):,} issues, and the limit is {MAX_ISSUES:,}. "
+            "Check that the labels come from the right column, or retire some issues."
+        )
+    if (count := len({example.id for example in examples})) > MAX_EXAMPLES:
+        raise InputError(f"There are {count:,} examples, and the limit is {MAX_EXAMPLES:,}.")
+    if not examples or not issues:
+        raise InputError("There is nothing to train on: no example is labelled with an issue.")
+
+
+def _trainable(
+    judgements: Judgements, names: Sequence[str]
+) -> tuple[dict[str, IssueExamples], dict[str, str]]:
+    """The examples of each issue that has enough, and what each of the others lacks."""
+    trained, left_out = {}, {}
+    for column, name in enumerate(names):
+        chosen = issue_examples(judgements, column)
+        lacks = []
+        for kind, members in (("positive", chosen.positive), ("negative", chosen.negative)):
+            # Copies of one text are held out together, so they count once.
+            if (count := len(np.unique(judgements.hashes[members]))) < LEAST_EXAMPLES:
+                lacks.append(
+                    f"has {count} {kind} example{'' if count == 1 else 's'} "
+                    f"and needs {LEAST_EXAMPLES - count} more"
+                )
+        if lacks:
+            left_out[name] = "; ".join(lacks)
+        else:
+            trained[name] = chosen
+    if not trained:
+        reasons = [f"{name!r} {reason}" for name, reason in left_out.items()]
+        more = f"; and {len(reasons) - 10:,} more" if len(reasons) > 10 else ""
+        raise InputError(f"No issue can be trained: {'; '.join(reasons[:10])}{more}.")
+    return trained, left_out
+
+
+def _targets(issues: Sequence[IssueExamples]) -> Vectors:
+    targets = np.full((len(issues[0].positive), len(issues)), np.nan, np.float32, order="F")
+    for column, chosen in zip(targets.T, issues, strict=True):
+        column[chosen.negative] = 0
+        column[chosen.positive] = 1
+    return targets
+
+
+def _calibrate(scores: Vectors, chosen: IssueExamples, judgements: Judgements) -> Calibration:
+    used = chosen.calibrating
+    weights = np.where(chosen.fair, judgements.weights, 1.0)
+    return calibrate(scores[used], chosen.positive[used], weights[used])
