@@ -70,7 +70,7 @@ def normalise(text: str) -> str:
     >>> normalise("Ｗi-Fi STRAßE")
     'wi-fi strasse'
     """
-    text = text[:MAX_CHARACTERS]
+    text = text[:MAX_CHARACTERS].strip()
     if text.isascii():
         return text.lower()
     return unicodedata.normalize("NFKC", text).casefold()[:MAX_CHARACTERS]

@@ -28,13 +28,17 @@ Floats = NDArray[np.float32]
 
 BUCKET_BITS = 20
 BUCKETS = 1 << BUCKET_BITS
-GRAM_WEIGHT = 0.5
-OPENING_BOOST = 1.0
-OPENING_CHARACTERS = 100.0
+GRAM_WEIGHT = 0.6
+PAIR_WEIGHT = 0.8
+"""Character n-grams and pairs of words, beside a word's 1."""
+SUBJECT_WEIGHT = 2.0
+"""A first line of up to SUBJECT_CHARACTERS, with more below it, is usually the subject."""
+SUBJECT_CHARACTERS = 200
 
 _FEATURES_PER_CHARACTER = 3
-_SPACE = 32
-_WORD_SEED, _GRAM_SEED = 1, 2
+_REPEAT_WEIGHTS = (1 + np.log(np.maximum(np.arange(256), 1))).astype(np.float32)
+_SPACE, _NEWLINE = 32, 10
+_WORD_SEED, _GRAM_SEED = 0x243F6A8885A308D3, 0x13198A2E03707344
 _MULTIPLIER = 0x9E3779B97F4A7C15
 
 
@@ -46,61 +50,85 @@ def _compiled(function: Function) -> Function:
 
 
 @_compiled
-def _bucket(token: Codes, start: int, stop: int, seed: int) -> np.uint32:
+def _hash(token: Codes, start: int, stop: int, seed: int) -> np.uint64:
     state = np.uint64(seed)
     for at in range(start, stop):
-        state = (state + token[np.uint64(at)]) * np.uint64(_MULTIPLIER)
-    state = (state ^ (state >> np.uint64(32))) * np.uint64(_MULTIPLIER)
-    return np.uint32(state >> np.uint64(64 - BUCKET_BITS))
+        state = (state ^ token[np.uint64(at)]) * np.uint64(_MULTIPLIER)
+    return state
 
 
 @_compiled
-def _token_buckets(token: Codes, length: int, kind: int, buckets: Codes, count: int) -> int:
-    """Append the buckets of token[1:length + 1], which has a space on either side."""
-    if kind == SPACED:
-        for start in range(length - 1):
-            buckets[count + start] = _bucket(token, start, start + 4, _GRAM_SEED)
-        buckets[count + length - 1] = _bucket(token, 1, length + 1, _WORD_SEED)
-        return count + length
-    shortest, longest = (1, 2) if kind == SYLLABLE else (2, 4) if kind == UNSPACED else (1, 1)
-    for size in range(shortest, longest + 1):
-        for start in range(1, length - size + 2):
-            buckets[count] = _bucket(token, start, start + size, _GRAM_SEED)
-            count += 1
-    return count
+def _bucket(state: np.uint64) -> np.uint64:
+    mixed = (state ^ (state >> np.uint64(32))) * np.uint64(_MULTIPLIER)
+    return mixed >> np.uint64(64 - BUCKET_BITS)
 
 
 @_compiled
-def _read(
-    text: Codes, kinds: Bytes, token: Codes, seen: Bytes, buckets: Codes, strengths: Floats
-) -> int:
-    """Write a text's distinct features to `buckets` and `strengths`, and return how many."""
+def _subject_end(text: Codes) -> int:
+    for at in range(min(len(text) - 1, SUBJECT_CHARACTERS + 1)):
+        if text[at] == _NEWLINE:
+            return at
+    return 0
+
+
+@_compiled
+def _tokenise(text: Codes, kinds: Bytes, token: Codes, buckets: Codes, strengths: Floats) -> int:
+    """Write every occurrence of a feature to `buckets` and `strengths`, and return how many."""
     count = length = 0
-    token_kind = SEPARATOR
+    token_kind, last_word, subject_end = SEPARATOR, np.uint64(0), _subject_end(text)
     token[0] = _SPACE
     for at in range(len(text) + 1):
         kind = kinds[text[at]] if at < len(text) else SEPARATOR
         if kind == IGNORED:
             continue
         if kind != token_kind and length:
-            token[length + 1] = _SPACE
-            first, stop = count, _token_buckets(token, length, token_kind, buckets, count)
-            strength = 1 + OPENING_BOOST * OPENING_CHARACTERS / (OPENING_CHARACTERS + at)
-            for index in range(first, stop):
-                bucket = buckets[index]
-                is_word = token_kind == SPACED and index == stop - 1
-                buckets[count] = bucket
-                strengths[count] = strength if is_word else strength * GRAM_WEIGHT
-                count += 1 - seen[bucket]
-                seen[bucket] = 1
+            strength = SUBJECT_WEIGHT if at <= subject_end else 1.0
+            first = count
+            if token_kind == SPACED:
+                word = _hash(token, 1, length + 1, _WORD_SEED)
+                buckets[count], strengths[count] = _bucket(word), strength
+                buckets[count + 1] = _bucket(last_word * np.uint64(_MULTIPLIER) + ~word)
+                strengths[count + 1] = strength * PAIR_WEIGHT
+                first = count = count + (2 if last_word else 1)
+                last_word, token[length + 1] = word, _SPACE
+                for start in range(length - 1):
+                    buckets[count] = _bucket(_hash(token, start, start + 4, _GRAM_SEED))
+                    count += 1
+            else:
+                count = _unspaced_grams(token, length, token_kind, buckets, count)
+            for index in range(first, count):
+                strengths[index] = strength * GRAM_WEIGHT
             length = 0
         token_kind = kind
         if kind != SEPARATOR:
             length += 1
             token[length] = text[at]
-    for index in range(count):
-        seen[buckets[index]] = 0
     return count
+
+
+@_compiled
+def _unspaced_grams(token: Codes, length: int, kind: int, buckets: Codes, count: int) -> int:
+    shortest, longest = (1, 2) if kind == SYLLABLE else (2, 4) if kind == UNSPACED else (1, 1)
+    for size in range(shortest, longest + 1):
+        for start in range(1, length - size + 2):
+            buckets[count] = _bucket(_hash(token, start, start + size, _GRAM_SEED))
+            count += 1
+    return count
+
+
+@_compiled
+def _merge_repeats(buckets: Codes, strengths: Floats, count: int, repeats: Bytes) -> int:
+    """Keep each bucket's first occurrence, times 1 + log(repeats). Leaves `repeats` all zero."""
+    distinct = 0
+    for index in range(count):
+        bucket = buckets[index]
+        buckets[np.uint64(distinct)], strengths[np.uint64(distinct)] = bucket, strengths[index]
+        distinct += repeats[bucket] == 0
+        repeats[bucket] = min(repeats[bucket] + 1, 255)
+    for index in range(distinct):
+        strengths[index] *= _REPEAT_WEIGHTS[repeats[buckets[index]]]
+        repeats[buckets[index]] = 0
+    return distinct
 
 
 @_compiled
@@ -109,14 +137,14 @@ def list_features(
 ) -> tuple[Floats, Codes, NDArray[np.int64]]:
     """The strength of each bucket in each text, as the three arrays of a CSR matrix."""
     token = np.empty(MAX_CHARACTERS + 2, np.uint32)
-    seen = np.zeros(BUCKETS, np.uint8)
+    repeats = np.zeros(BUCKETS, np.uint8)
     buckets = np.empty(_FEATURES_PER_CHARACTER * len(codes), np.uint32)
     strengths = np.empty(len(buckets), np.float32)
     starts = np.zeros(len(bounds), np.int64)
     for row in range(len(bounds) - 1):
         text, start = codes[bounds[row] : bounds[row + 1]], starts[row]
-        count = _read(text, kinds, token, seen, buckets[start:], strengths[start:])
-        starts[row + 1] = start + count
+        count = _tokenise(text, kinds, token, buckets[start:], strengths[start:])
+        starts[row + 1] = start + _merge_repeats(buckets[start:], strengths[start:], count, repeats)
     return strengths[: starts[-1]].copy(), buckets[: starts[-1]].copy(), starts
 
 
@@ -127,24 +155,26 @@ def add_text_scores(
     kinds: Bytes,
     columns: NDArray[np.int32],
     idf: Floats,
+    pivot: float,
     weights: Floats,
     scores: Floats,
 ) -> None:
-    """Add each text's unit tf-idf vector times `weights` to its row of `scores`.
+    """Add x @ weights / √(pivot + x·x), for each text's tf-idf vector x, to its row of `scores`.
 
     `columns` maps a bucket to its row of `idf` and `weights`. Unknown buckets map to one past
-    the weights: they lengthen the vector and add nothing.
+    the weights: they lengthen x and add nothing.
     """
     token = np.empty(MAX_CHARACTERS + 2, np.uint32)
-    seen = np.zeros(BUCKETS, np.uint8)
+    repeats = np.zeros(BUCKETS, np.uint8)
     buckets = np.empty(_FEATURES_PER_CHARACTER * MAX_CHARACTERS, np.uint32)
     strengths = np.empty(len(buckets), np.float32)
     known, issues = weights.shape
     sums = np.empty(issues, np.float32)
     for row in range(len(bounds) - 1):
-        count = _read(codes[bounds[row] : bounds[row + 1]], kinds, token, seen, buckets, strengths)
+        count = _tokenise(codes[bounds[row] : bounds[row + 1]], kinds, token, buckets, strengths)
+        count = _merge_repeats(buckets, strengths, count, repeats)
         sums[:] = 0
-        squares = np.float32(0)
+        squares = np.float32(pivot)
         for index in range(count):
             column = np.uint32(columns[buckets[index]])
             value = strengths[index] * idf[column]
@@ -152,9 +182,8 @@ def add_text_scores(
             if column < known:
                 for issue in range(issues):
                     sums[issue] += value * weights[column, issue]
-        if count:
-            for issue in range(issues):
-                scores[row, issue] += sums[issue] / np.sqrt(squares)
+        for issue in range(issues):
+            scores[row, issue] += sums[issue] / np.sqrt(squares)
 
 
 @_compiled

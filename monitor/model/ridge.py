@@ -26,7 +26,7 @@ def fit_ridge(
     """A classifier per column of `targets` (1, 0, or NaN if unjudged), and held-out scores.
 
     A held-out score is what the example would get had it not been trained on. Rows should be
-    about 1 long. `features @ topics` are further features, folded into the weights returned.
+    about 1 long. The leading features times `topics` are further features, folded into the weights.
     Issues judged on the same examples share one factorisation. More than `block` examples are
     dealt into blocks whose classifiers are averaged (Zhang, Duchi and Wainwright 2013), so time
     grows in proportion, and held-out scores stay exact.
@@ -45,13 +45,13 @@ def fit_ridge(
         for rows in np.array_split(dealt, blocks):
             part = features[rows]
             signs = (2 * targets[np.ix_(rows, issues)] - 1).astype(features.dtype)
-            projected = None if topics is None else part @ topics
+            projected = None if topics is None else part[:, : len(topics)] @ topics
             # Averaging shrinks the variance, so each block is regularised that much less.
             duals, optimism = _solve(_gram(part, projected), signs, penalty / blocks**0.5)
             duals /= blocks
             found = part.T @ duals
-            if projected is not None:
-                found += topics @ (projected.T @ duals)
+            if topics is not None and projected is not None:
+                found[: len(topics)] += topics @ (projected.T @ duals)
             weights[:, issues] += found
             intercepts[issues] += duals.sum(axis=0)
             held_out[np.ix_(rows, issues)] = -optimism / blocks

@@ -15,20 +15,21 @@ from monitor.config import ScorerSettings
 from monitor.errors import StoreError, UsageError
 from monitor.model.characters import character_kinds, code_points
 from monitor.model.kernel import add_text_scores, add_vector_scores
-from monitor.model.linear import Floats
+from monitor.model.linear import Floats, Linear
 from monitor.model.lsa import fit_topics
 from monitor.model.ridge import fit_ridge
 from monitor.model.svm import fit_svm
 from monitor.model.vocabulary import Vocabulary, fit_vocabulary
+from monitor.quantify.platt import fit_platt
 
 FEATURES_VERSION = 1
 """Stored with each scorer, whose weights mean nothing to other tokens or hashes."""
-_MAX_FEATURES = 1 << 17
 _MAX_WEIGHTS = 1 << 24
 """Over all issues: 32 MB stored and 64 MB in memory."""
-_PENALTY = 1.5
-_TOPIC_WEIGHT = 0.5
-_VECTOR_WEIGHT = 1.0
+_PENALTY = 0.8
+_TOPIC_FEATURES = 30_000
+_TOPIC_WEIGHT = 0.4
+_VECTOR_WEIGHT = 0.7
 _BATCH = 500
 
 
@@ -55,7 +56,8 @@ class Scorer:
         """
         scores = np.tile(self.intercepts, (len(texts), 1))
         text_weights, vector_weights = np.split(self.weights, [len(self.vocabulary)])
-        tables = character_kinds(), self.vocabulary.columns, self.vocabulary.idf, text_weights
+        known = self.vocabulary
+        tables = character_kinds(), known.columns, known.idf, known.pivot, text_weights
 
         def add_batch(start: int) -> None:
             batch = slice(start, start + _BATCH)
@@ -84,6 +86,7 @@ class Scorer:
             "buckets": self.vocabulary.buckets,
             "frequencies": self.vocabulary.frequencies,
             "corpus_size": np.array(self.vocabulary.corpus_size),
+            "pivot": np.array(self.vocabulary.pivot),
             "weights": self.weights.astype(np.float16),
             "intercepts": self.intercepts,
             "encoder": np.array(self.encoder or ""),
@@ -105,7 +108,7 @@ class Scorer:
         ):
             raise StoreError("The model is damaged: its weights do not match its features")
         return cls(
-            Vocabulary(buckets, frequencies, int(arrays["corpus_size"])),
+            Vocabulary(buckets, frequencies, int(arrays["corpus_size"]), float(arrays["pivot"])),
             np.ascontiguousarray(weights, np.float32),
             intercepts.astype(np.float32),
             str(arrays["encoder"]) or None,
@@ -130,21 +133,24 @@ def fit_scorer(
     rows: dict[str, int] = {}
     row_of = np.array([rows.setdefault(text, len(rows)) for text in texts], np.intp)
     others = [text for text in dict.fromkeys(unlabelled) if text not in rows]
-    limit = min(_MAX_FEATURES, _MAX_WEIGHTS // max(targets.shape[1], 1))
-    vocabulary = fit_vocabulary(list(rows), others, limit)
-    topics = fit_topics(vocabulary.matrix(others, in_corpus=True), settings.topics, seed)
+    vocabulary = fit_vocabulary(list(rows), others, _MAX_WEIGHTS // max(targets.shape[1], 1))
+    topics = fit_topics(
+        vocabulary.matrix(others, in_corpus=True)[:, :_TOPIC_FEATURES], settings.topics, seed
+    )
     if topics is not None:
         topics *= _TOPIC_WEIGHT
     features = vocabulary.matrix(list(rows), in_corpus=True)
     if vectors is not None:
         dense = _VECTOR_WEIGHT * vectors[np.unique(row_of, return_index=True)[1]].astype(np.float32)
         features = sparse.hstack([features, sparse.csr_array(dense)], format="csr")
-        topics = None if topics is None else np.pad(topics, [(0, dense.shape[1]), (0, 0)])
     merged = _merge_identical(targets, row_of, len(rows))
     if settings.classifier == "svm":
         linear, held_out = fit_svm(features, merged, folds=settings.folds, topics=topics, seed=seed)
     else:
         linear, held_out = fit_ridge(features, merged, penalty=_PENALTY, topics=topics, seed=seed)
+        thresholds = _even_odds(held_out, merged)
+        held_out -= thresholds
+        linear = Linear(linear.weights, linear.intercepts - thresholds)
     linear.weights[len(vocabulary) :] *= _VECTOR_WEIGHT
     # Rounded now as they will be stored, so that a model scores alike before and after.
     weights = np.ascontiguousarray(linear.weights.astype(np.float16), np.float32)
@@ -161,6 +167,23 @@ def _merge_identical(targets: Floats, row_of: NDArray[np.intp], rows: int) -> ND
         sums = np.bincount(row_of[judged], column[judged], minlength=rows)
         merged[:, issue] = sums / np.where(counts, counts, np.nan)
     return merged
+
+
+def _even_odds(held_out: Floats, targets: Floats) -> NDArray[np.float32]:
+    """Per issue, the score from which a case is more likely positive than not.
+
+    Ridge shrinks scores towards the commoner class, so at its own zero it would hardly ever say yes.
+    """
+    thresholds = np.zeros(targets.shape[1], np.float32)
+    for issue, column in enumerate(targets.T):
+        judged = ~np.isnan(column)
+        scores, positive = held_out[judged, issue].astype(float), column[judged] >= 0.5
+        sizes = int(positive.sum()), int((~positive).sum())
+        if min(sizes):
+            slope, intercept = fit_platt(scores, positive, np.ones(len(scores)), *sizes)
+            if slope > 0 and scores.min() < -intercept / slope < scores.max():
+                thresholds[issue] = -intercept / slope
+    return thresholds
 
 
 def _cores() -> int:

@@ -20,7 +20,8 @@ def fit_svm(
     """The same contract as `fit_ridge`, at the price of `folds` + 1 fits for each issue."""
     width = features.shape[1]
     if topics is not None:
-        features = sparse.hstack([sparse.csr_array(features), features @ topics], format="csr")
+        projected = features[:, : len(topics)] @ topics
+        features = sparse.hstack([sparse.csr_array(features), projected], format="csr")
     features = features.astype(np.float64)
     weights = np.zeros((width, targets.shape[1]), np.float32)
     intercepts = np.zeros(targets.shape[1], np.float32)
@@ -39,7 +40,7 @@ def fit_svm(
             held_out[tested, issue] = linear.scores(features[tested])
         weights[:, issue], intercepts[issue] = whole.weights[:width], whole.intercepts
         if topics is not None:
-            weights[:, issue] += topics @ whole.weights[width:]
+            weights[: len(topics), issue] += topics @ whole.weights[width:]
     return Linear(weights, intercepts), held_out
 
 

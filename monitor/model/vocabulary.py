@@ -23,6 +23,8 @@ class Vocabulary:
     frequencies: NDArray[np.int32]
     """How many of the corpus's texts have each column."""
     corpus_size: int
+    pivot: float
+    """Added to a text's squared length before dividing by it, so that few words say little."""
 
     def __len__(self) -> int:
         return len(self.buckets)
@@ -37,29 +39,25 @@ class Vocabulary:
     @cached_property
     def idf(self) -> NDArray[np.float32]:
         """The weight of each column in a new text, and last that of an unknown bucket."""
-        return self._idf(self.frequencies)
+        return _idf(self.frequencies, self.corpus_size)
 
     def matrix(self, texts: Sequence[str], *, in_corpus: bool) -> sparse.csr_array:
-        """Unit tf-idf rows, less their unknown features.
+        """Normalised tf-idf rows, less their unknown features.
 
         Texts `in_corpus` are left out of their own frequencies, so they look as new texts do.
         """
-        idf = self._idf(self.frequencies - 1) if in_corpus else self.idf
+        idf = _idf(self.frequencies - 1, self.corpus_size) if in_corpus else self.idf
         parts = [sparse.csr_array((0, len(self)), dtype=np.float32)]
         for strengths, buckets, starts in _features(texts):
             columns = self.columns[buckets]
             values = strengths * idf[columns]
             rows = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
-            values /= np.sqrt(np.bincount(rows, values**2))[rows]
+            values /= np.sqrt(self.pivot + np.bincount(rows, values**2))[rows]
             shape = len(starts) - 1, len(self) + 1
             parts.append(
                 sparse.csr_array((values, columns, starts.astype(np.int32)), shape)[:, :-1]
             )
         return sparse.vstack(parts, format="csr")
-
-    def _idf(self, frequencies: NDArray[np.int32]) -> NDArray[np.float32]:
-        floored = np.maximum(np.append(frequencies, 0), _RAREST)
-        return (1 + np.log((self.corpus_size + _RAREST) / floored)).astype(np.float32)
 
 
 def fit_vocabulary(examples: Sequence[str], unlabelled: Sequence[str], limit: int) -> Vocabulary:
@@ -71,7 +69,16 @@ def fit_vocabulary(examples: Sequence[str], unlabelled: Sequence[str], limit: in
     kept = np.flatnonzero((in_examples > 0) | (frequencies > _RAREST))
     kept = kept[np.lexsort((-frequencies[kept], in_examples[kept] == 0))][:limit]
     kept = kept[np.argsort(-frequencies[kept], kind="stable")]
-    return Vocabulary(kept.astype(np.int32), frequencies[kept], len(examples) + len(unlabelled))
+    size = len(examples) + len(unlabelled)
+    # About the mean squared length of a text, and had without reading the texts again.
+    used = frequencies[frequencies > 0]
+    pivot = float(used @ _idf(used, size)[:-1].astype(float) ** 2) / max(size, 1)
+    return Vocabulary(kept.astype(np.int32), frequencies[kept], size, max(pivot, 1.0))
+
+
+def _idf(frequencies: NDArray[np.int32], corpus_size: int) -> NDArray[np.float32]:
+    floored = np.maximum(np.append(frequencies, 0), _RAREST)
+    return (1 + np.log((corpus_size + _RAREST) / floored)).astype(np.float32)
 
 
 def _frequencies(texts: Sequence[str]) -> NDArray[np.int32]:
