@@ -1,8 +1,9 @@
 """The pipeline's own counters and timings. The issues' gauges are read at scrape time."""
 
-from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
 REGISTRY = CollectorRegistry()
+ProcessCollector(registry=REGISTRY)
 
 RECORDS = Counter(
     "trend_records", "Records taken in, by what became of them.", ["outcome"], registry=REGISTRY
@@ -23,5 +24,13 @@ DELIVERIES = Counter(
     "trend_deliveries",
     "Attempts to deliver an alert, by outcome.",
     ["receiver", "outcome"],
+    registry=REGISTRY,
+)
+KAFKA_PARTITIONS = Gauge(
+    "trend_kafka_partitions", "Partitions that this worker is reading.", registry=REGISTRY
+)
+KAFKA_FENCED = Counter(
+    "trend_kafka_fenced",
+    "Times that this worker found its partitions taken over, and wrote nothing.",
     registry=REGISTRY,
 )

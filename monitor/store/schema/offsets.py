@@ -1,6 +1,6 @@
 """How far each Kafka partition has been read. This, and not Kafka's own record, is the truth."""
 
-from sqlalchemy import BigInteger, Column, Integer, Table, Text
+from sqlalchemy import BigInteger, Column, Double, Integer, Table, Text
 
 from monitor.store.schema.base import Key, metadata
 
@@ -13,6 +13,6 @@ offsets = Table(
     Column("next_offset", BigInteger, nullable=False),
     Column("end_offset", BigInteger, nullable=False),
     Column("claim", Text, nullable=False),
-    Column("seen", BigInteger, nullable=False),
+    Column("seen", Double, nullable=False),
     Column("stopped", Text),
 )
