@@ -1,0 +1,108 @@
+"""Emerging issues: the surges of successive days joined into groups, and described for a person."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from monitor.cases.case import Case
+from monitor.explore.terms import spell, without_repeats
+from monitor.store import bins, cases, emerging, models
+from monitor.store.database import Db
+from monitor.store.emerging import StoredSurge, Surge
+
+_LONGEST_PAUSE_DAYS = 7
+_LEADING_TERMS = 5
+_SHARED_CASES = 0.5
+_CASES_READ = 50
+_WORDS_SHOWN = 8
+_INSIDE_PROBABILITY = 0.3
+
+
+@dataclass(frozen=True)
+class Group:
+    surges: tuple[StoredSurge, ...]
+    """In order of day."""
+
+    @property
+    def id(self) -> int:
+        """That of the surge found first, so it stays as the group grows in either direction."""
+        return min(stored.number for stored in self.surges)
+
+    @property
+    def first_day(self) -> int:
+        return self.surges[0].day
+
+    @property
+    def last_day(self) -> int:
+        return self.surges[-1].day
+
+    @property
+    def peak(self) -> StoredSurge:
+        return max(self.surges, key=lambda stored: stored.surge.strength)
+
+
+@dataclass(frozen=True)
+class Description:
+    words: list[str]
+    cases: list[Case]
+    """The most typical first. Empty once their text has been dropped."""
+    issue: int | None
+    """The known issue that the group sits in."""
+
+
+def stored_groups(db: Db) -> list[Group]:
+    """The group that surged last comes first."""
+    groups = join_surges(emerging.surges(db))
+    return sorted(groups, key=lambda group: (-group.last_day, -group.peak.surge.strength))
+
+
+def join_surges(surges: Sequence[StoredSurge]) -> list[Group]:
+    """Each surge, in order of day, continues the recent one that it is most like, if any."""
+    groups: list[list[StoredSurge]] = []
+    recent: list[tuple[StoredSurge, list[StoredSurge]]] = []
+    for stored in surges:
+        recent = [pair for pair in recent if stored.day - pair[0].day <= _LONGEST_PAUSE_DAYS]
+        scores = [likeness(stored.surge, earlier.surge) for earlier, _ in recent]
+        if any(scores):
+            group = recent[scores.index(max(scores))][1]
+        else:
+            groups.append(group := [])
+        group.append(stored)
+        recent.append((stored, group))
+    return [Group(tuple(group)) for group in groups]
+
+
+def likeness(one: Surge, other: Surge) -> float:
+    """0 for surges about different things. Alike ones share their cases or a leading term."""
+    shared = len(set(one.seqs).intersection(other.seqs)) / min(len(one.seqs), len(other.seqs))
+    same_lead = (
+        one.keys[0] in other.keys[:_LEADING_TERMS] or other.keys[0] in one.keys[:_LEADING_TERMS]
+    )
+    return shared + same_lead if same_lead or shared >= _SHARED_CASES else 0.0
+
+
+def describe(db: Db, surge: Surge) -> Description:
+    """Words are read back from the cases, so those of forgotten cases are gone with them."""
+    seqs = surge.seqs[:_CASES_READ]
+    found = {stored.seq: stored.case for stored in cases.by_seq(db, seqs) if stored.case.text}
+    typical = [found[seq] for seq in seqs if seq in found]
+    spelled = spell(surge.keys, [case.text or "" for case in typical])
+    words = without_repeats(spelled.values(), _WORDS_SHOWN)
+    return Description(words, typical, _enclosing_issue(db, surge.seqs))
+
+
+def _enclosing_issue(db: Db, seqs: Sequence[int]) -> int | None:
+    info = models.in_state(db, "active")
+    if info is None or not (rows := bins.read(db, info.number, seqs)):
+        return None
+    table = np.array([np.frombuffer(row, np.uint8) for row in rows.values()])
+    candidates = []
+    for column, issue in enumerate(models.load(db, info).issues):
+        calibration = issue.calibration
+        probability = issue.anchor.probability(calibration)[table[:, column]].mean()
+        # A large issue claims a good part of any group, so it must claim more than is usual.
+        usual = issue.anchor.share(calibration)
+        if not calibration.weak and probability >= usual + _INSIDE_PROBABILITY * (1 - usual):
+            candidates.append((probability, issue.id))
+    return max(candidates)[1] if candidates else None

@@ -1,0 +1,107 @@
+"""Which days need scanning for surges, and scanning one from a bounded sample of its cases."""
+
+from collections.abc import Sequence
+
+from monitor.cases.days import SECOND, day_at, day_start
+from monitor.config import Settings
+from monitor.explore.groups import likeness
+from monitor.explore.surges import BASELINE_DAYS, WINDOWS, Wording, find_surges
+from monitor.explore.terms import term_keys
+from monitor.store import browsing, cases, emerging
+from monitor.store.database import Db
+from monitor.store.emerging import Scan, Surge
+
+SAMPLE_OF_LAST_DAY = 3000
+SAMPLE_OF_OTHER_DAYS = 400
+_DAYS_BEFORE = BASELINE_DAYS + max(WINDOWS) - 1
+_BASELINE_TOLERANCE = 0.05
+
+Wordings = dict[int, Wording]
+"""Days already read, by day. The next day's scan needs all but one of them again."""
+
+
+def scanned_days(db: Db, settings: Settings) -> range:
+    oldest, newest = cases.oldest_instant(db), cases.newest_instant(db)
+    if oldest is None or newest is None or not settings.emerging.enabled:
+        return range(0)
+    first, last = (day_at(instant // SECOND, settings.time_zone) for instant in (oldest, newest))
+    return range(max(first, last - settings.emerging.history_days + 1), last + 1)
+
+
+def scans_due(db: Db, settings: Settings, *, has_arrivals: bool) -> list[Scan]:
+    """The days whose cases, or the weeks before them, have changed since their scan. Oldest first.
+
+    Days are counted only up to the size of their sample, so with `has_arrivals` the newest two
+    are due whatever their counts say.
+    """
+    if not (days := scanned_days(db, settings)):
+        return []
+    zone = settings.time_zone
+    counts = [
+        browsing.count_up_to(db, SAMPLE_OF_LAST_DAY, day_start(day, zone), day_start(day + 1, zone))
+        for day in range(days.start - _DAYS_BEFORE, days.stop)
+    ]
+    used = f"{settings.emerging.strength} {settings.emerging.least_cases} {zone}"
+    done = emerging.scans(db)
+    due = []
+    for index, day in enumerate(days):
+        *before, own = counts[index : index + _DAYS_BEFORE + 1]
+        scan = Scan(day, own, sum(before), used)
+        if (has_arrivals and day in days[-2:]) or _differ(scan, done.get(day)):
+            due.append(scan)
+    return due
+
+
+def scan_day(db: Db, day: int, settings: Settings, known: Wordings) -> list[Surge]:
+    """The surges in the windows that end on a day. Leaves in `known` the days that it read."""
+    needed = range(day - _DAYS_BEFORE, day + 1)
+    for other in known.keys() - set(needed):
+        del known[other]
+    for other in needed:
+        if other not in known:
+            known[other] = _read_day(db, other, settings.time_zone, SAMPLE_OF_OTHER_DAYS)
+    last_day = known[day]
+    if not last_day.seqs:
+        return []
+    if last_day.cases > SAMPLE_OF_OTHER_DAYS:
+        last_day = _read_day(db, day, settings.time_zone, SAMPLE_OF_LAST_DAY)
+    history = [known[other] for other in needed]
+    return find_surges(history, last_day, settings.emerging.strength, settings.emerging.least_cases)
+
+
+def save_scan(db: Db, scan: Scan, found: Sequence[Surge], *, keep_faded: bool) -> None:
+    """A surge that an earlier scan of the day found keeps its number, and so its alert.
+
+    With `keep_faded`, so does a morning's surge that the afternoon's cases have watered down.
+    """
+    earlier = {stored.number: stored.surge for stored in emerging.surges(db, scan.day)}
+    for surge in found:
+        scores = {number: likeness(surge, old) for number, old in earlier.items()}
+        if any(scores.values()):
+            number = max(scores, key=scores.__getitem__)
+            emerging.replace(db, number, surge)
+            del earlier[number]
+        else:
+            emerging.add(db, scan.day, surge)
+    if not keep_faded:
+        emerging.remove(db, list(earlier))
+    emerging.record_scan(db, scan)
+
+
+def _differ(now: Scan, then: Scan | None) -> bool:
+    return (
+        then is None
+        or (now.cases, now.settings) != (then.cases, then.settings)
+        or abs(now.cases_before - then.cases_before) > _BASELINE_TOLERANCE * then.cases_before
+    )
+
+
+def _read_day(db: Db, day: int, zone: str, size: int) -> Wording:
+    start, stop = day_start(day, zone), day_start(day + 1, zone)
+    drawn = cases.sample(db, size, (start, 0), (stop, 0))
+    return Wording(
+        seqs=[stored.seq for stored in drawn],
+        terms=[term_keys(stored.case.text or "") for stored in drawn],
+        hours=[(stored.case.stamp.instant - start) / (3600 * SECOND) for stored in drawn],
+        cases=len(drawn) if len(drawn) < size else cases.count(db, (start, 0), (stop, 0)),
+    )

@@ -1,0 +1,33 @@
+"""The stage that fills the search index, latest arrivals first, so that ingest need not."""
+
+from monitor.store import search, search_queue
+from monitor.store.database import Store
+
+_BATCH = 1000
+_GAP_SECONDS = 0.02
+_IDLE_SECONDS = 1.0
+
+
+class Indexer:
+    name = "index"
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def step(self) -> float:
+        with self._store.reading() as db:
+            has_arrivals = search_queue.has_arrivals(db)
+        if has_arrivals:
+            with self._store.writing() as db:
+                search_queue.queue_arrivals(db)
+        with self._store.reading() as db:
+            pieces = search_queue.next_pieces(db, _BATCH)
+            entries = search.read_entries(db, pieces)
+        if not pieces:
+            return _IDLE_SECONDS
+        with self._store.writing() as db:
+            search.add(db, pieces, entries)
+        return _GAP_SECONDS
+
+    def close(self) -> None:
+        pass

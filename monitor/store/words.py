@@ -1,0 +1,77 @@
+"""The words of a text, as search and the comparison of wording see them.
+
+Changing what counts as a word needs a migration that calls `search.reset`.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from hashlib import blake2b
+
+# Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: no spaces, or particles joined to the word.
+_UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u4dbf"
+    "\u4e00-\u9fff\uac00-\ud7a3\U00020000-\U0003134f"
+)
+_UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
+_ASCII_WORD = re.compile(r"[a-z0-9]+")
+_ACCENT = re.compile("[\u0300-\u036f\u0591-\u05bd\u064b-\u0652\ufe0f]")
+_ENDING = re.compile(r"(?<=[a-z]{3})(?:ies|ied|ing|ed|es|e|y|(?<![su])s)$")
+_DOUBLED = re.compile(r"(?<=[a-z]{2})([bdgmnpt])\1$")
+_LONGEST_WORD = 64
+
+
+def split_words(text: str) -> list[str]:
+    """A text's words in lower case. A script without spaces gives each pair of characters.
+
+    >>> split_words("Can't open 电池没电")
+    ['can', 't', 'open', '电池', '池没', '没电']
+    """
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
+    words: list[str] = []
+    folded = unicodedata.normalize("NFKC", text).casefold().replace("_", " ")
+    for word in _word_pattern().findall(_UNSPACED_RUN.sub(r" \g<0> ", folded)):
+        if len(word) > 2 and _UNSPACED_RUN.match(word):
+            words += [word[start : start + 2] for start in range(len(word) - 1)]
+        else:
+            words.append(word)
+    return words
+
+
+def stem(word: str) -> str:
+    """What the spellings of one word share: no accents, and no plain English ending.
+
+    >>> [stem(word) for word in ("crashes", "crashing", "batteries", "battery", "café")]
+    ['crash', 'crash', 'batter', 'batter', 'caf']
+    """
+    if not word.isascii():
+        word = _ACCENT.sub("", unicodedata.normalize("NFD", word))
+    word = word.removesuffix("s") if word.endswith("ings") else word
+    return _DOUBLED.sub(r"\1", _ENDING.sub("", word))
+
+
+def word_keys(words: Iterable[str]) -> list[int]:
+    """Each word's stem as 63 bits. Only these are stored, so no index spells out a word."""
+    return [_key(word[:_LONGEST_WORD]) for word in words]
+
+
+def searchable_keys(text: str) -> set[int]:
+    """The keys under which a text is found. In Chinese one character can be a whole query."""
+    words = set(split_words(text))
+    if not text.isascii():
+        words.update(*(word for word in tuple(words) if _UNSPACED_RUN.match(word)))
+    return set(word_keys(words))
+
+
+@lru_cache(maxsize=1 << 16)
+def _key(word: str) -> int:
+    return int.from_bytes(blake2b(stem(word).encode(), digest_size=8).digest()) >> 1
+
+
+@cache
+def _word_pattern() -> re.Pattern[str]:
+    # \w leaves out combining marks, and so would cut a Hindi word at every vowel.
+    marks = "".join(c for c in map(chr, range(0x300, 0x3100)) if unicodedata.category(c)[0] == "M")
+    return re.compile(f"\\w[\\w{marks}]*|[\u2600-\u27bf\U0001f300-\U0001faff]")

@@ -1,0 +1,146 @@
+"""Groups of cases whose wording has surged, as the background scan found them."""
+
+from collections.abc import Sequence
+from datetime import date
+from itertools import count, islice
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from monitor.cases.days import to_date, to_day
+from monitor.cases.example import issue_key
+from monitor.errors import NotFoundError
+from monitor.explore.groups import Description, Group, describe, stored_groups
+from monitor.explore.labelling import Answer, start_issue
+from monitor.explore.scanning import scanned_days
+from monitor.store import emerging, issues
+from monitor.store.database import Db
+from monitor.web.access import SettingsDep, StoreDep
+from monitor.web.api.labelling import NamedIssue
+from monitor.web.api.search import Excerpt
+from monitor.web.shapes import Day, Id, Offset, Shape, Words
+
+router = APIRouter(prefix="/emerging", tags=["Emerging issues"])
+
+_CASES_SHOWN = 10
+
+
+class EmergingGroup(Shape):
+    id: int
+    first_day: date
+    last_day: date
+    current: bool
+    """Whether it still surges on the newest day with cases, or did on the day before."""
+    day: date
+    """Its strongest day. The words and figures are those of the window that ends then."""
+    days: int
+    """That window's length."""
+    words: list[str]
+    cases: int
+    expected: float
+    """How many such cases the weeks before would predict."""
+    share: float
+    issue: NamedIssue | None
+    """The known issue that it sits in, by the active model."""
+    examples: list[Excerpt]
+    name: str
+    """A name for it as an issue."""
+
+
+class EmergingGroups(Shape):
+    through: date | None
+    """The newest day that has been scanned."""
+    days_waiting: int
+    """How many days have not been scanned yet."""
+    groups: list[EmergingGroup]
+    """Newest first."""
+    more: bool
+
+
+class GroupName(Shape):
+    name: Words | None = None
+
+
+class IssueFromGroup(Shape):
+    issue: NamedIssue
+    accepted: int
+    query: str
+    """A search that finds more of its cases."""
+
+
+@router.get("")
+def emerging_groups(
+    store: StoreDep,
+    settings: SettingsDep,
+    first: Annotated[Day | None, Query(alias="from")] = None,
+    last: Annotated[Day | None, Query(alias="to")] = None,
+    day: Annotated[Day | None, Query(description="Stands for both `from` and `to`.")] = None,
+    limit: Annotated[int, Query(ge=1, le=100)] = 20,
+    offset: Offset = 0,
+) -> EmergingGroups:
+    """The groups that surged on these days, or on any."""
+    start, end = to_day(day or first or date.min), to_day(day or last or date.max)
+    with store.reading() as db:
+        days, scanned = scanned_days(db, settings), emerging.scans(db)
+        wanted = [g for g in stored_groups(db) if g.first_day <= end and g.last_day >= start]
+        described = ((group, describe(db, group.peak.surge)) for group in wanted[offset:])
+        readable = ((group, about) for group, about in described if about.words)
+        page = list(islice(readable, limit + 1))
+        names = issues.names(db)
+    through = max(scanned.keys() & set(days), default=None)
+    return EmergingGroups(
+        through=None if through is None else to_date(through),
+        days_waiting=len(set(days) - scanned.keys()),
+        groups=[_shaped(*pair, days, names, settings.time_zone) for pair in page[:limit]],
+        more=len(page) > limit,
+    )
+
+
+@router.post("/{group_id}/issue", status_code=201)
+def issue_from_group(
+    store: StoreDep, group_id: Id, named: GroupName | None = None
+) -> IssueFromGroup:
+    """Make an issue of a group. The cases listed with the group become its first examples."""
+    with store.writing() as db:
+        about = _described(db, group_id)
+        name = (named and named.name) or _free_name(about.words, issues.names(db))
+        answers = [Answer(case.id, True, "suggested") for case in about.cases[:_CASES_SHOWN]]
+        issue = start_issue(db, name, answers)
+    return IssueFromGroup(
+        issue=NamedIssue(id=issue.id, name=issue.name), accepted=len(answers), query=about.words[0]
+    )
+
+
+def _described(db: Db, group_id: int) -> Description:
+    for group in stored_groups(db):
+        if group.id == group_id and (about := describe(db, group.peak.surge)).words:
+            return about
+    raise NotFoundError(f"There is no group {group_id}. Its days may have been scanned again.")
+
+
+def _shaped(
+    group: Group, about: Description, days: range, names: dict[int, str], time_zone: str
+) -> EmergingGroup:
+    surge = group.peak.surge
+    return EmergingGroup(
+        id=group.id,
+        first_day=to_date(group.first_day),
+        last_day=to_date(group.last_day),
+        current=group.last_day in days[-2:],
+        day=to_date(group.peak.day),
+        days=surge.days,
+        words=about.words,
+        cases=surge.cases,
+        expected=surge.expected,
+        share=surge.share,
+        issue=None if about.issue is None else NamedIssue(id=about.issue, name=names[about.issue]),
+        examples=[Excerpt.of(case, time_zone) for case in about.cases[:_CASES_SHOWN]],
+        name=_free_name(about.words, names),
+    )
+
+
+def _free_name(words: Sequence[str], names: dict[int, str]) -> str:
+    used = {issue_key(name) for name in names.values()}
+    plain = ", ".join(words[:2])[:100]
+    choices = (plain if number == 1 else f"{plain} ({number})" for number in count(1))
+    return next(name for name in choices if issue_key(name) not in used)

@@ -1,0 +1,140 @@
+"""Reading cases: by their words, and those behind an issue's figure."""
+
+from dataclasses import asdict
+from typing import Annotated, Self
+
+from fastapi import APIRouter, Query
+
+from monitor.cases.case import Case
+from monitor.cases.days import day_start, to_day
+from monitor.errors import UsageError
+from monitor.explore.behind import behind
+from monitor.explore.labelling import examples_of
+from monitor.store import search_queue
+from monitor.store.search_results import END_OF_TIME, Hit, cases_of, find
+from monitor.web.access import SettingsDep, StoreDep
+from monitor.web.shapes import MAX_ID, CaseOut, Day, Offset, Shape
+
+router = APIRouter(tags=["Cases"])
+
+_SHOWN_CHARACTERS = 4000
+_MOST_COUNTED = 1000
+
+IssueId = Annotated[int, Query(ge=0, le=MAX_ID)]
+Limit = Annotated[int, Query(ge=1, le=200)]
+SearchWords = Annotated[
+    str,
+    Query(max_length=500, description="Cases must hold all of these words. There is no syntax."),
+]
+
+
+class Excerpt(CaseOut):
+    cut: bool = False
+    """Whether the text goes on beyond what is given."""
+    about: bool | None = None
+    """The case's label for the issue in question, if it has one."""
+
+    @classmethod
+    def of(cls, case: Case, time_zone: str, probability: float | None = None) -> Self:
+        whole = super().of(case, time_zone, probability)
+        if len(text := case.text or "") <= _SHOWN_CHARACTERS:
+            return whole
+        return whole.model_copy(update={"text": text[:_SHOWN_CHARACTERS], "cut": True})
+
+
+class SearchResults(Shape):
+    cases: list[Excerpt]
+    """Newest first."""
+    next: str | None
+    """Send this as `after` for the next page."""
+    total: int
+    """The matches from this page on, counted up to 1,000."""
+    more: bool
+    """Whether there are more than `total`."""
+    unindexed: int
+    """At most this many cases cannot be found yet."""
+
+
+class TellingWord(Shape):
+    word: str
+    cases: int
+    share: float
+    """The part of the issue's likely cases that hold the word."""
+    share_before: float
+    """The same in the 28 days before."""
+
+
+class CasesBehind(Shape):
+    model: int
+    cases: list[Excerpt]
+    """The likeliest first."""
+    words: list[TellingWord]
+    looked_at: int
+    sampled: bool
+    """Whether there were too many cases to look at them all."""
+
+
+@router.get("/search")
+def search_cases(
+    store: StoreDep,
+    settings: SettingsDep,
+    q: SearchWords = "",
+    limit: Limit = 25,
+    after: Annotated[str | None, Query(pattern=r"^-?[0-9]{1,17}_[0-9]{1,13}$")] = None,
+    first: Annotated[Day | None, Query(alias="from")] = None,
+    last: Annotated[Day | None, Query(alias="to")] = None,
+    issue: Annotated[int | None, Query(ge=0, le=MAX_ID)] = None,
+) -> SearchResults:
+    """Find cases by their words. With `issue`, each comes with its label for that issue."""
+    zone = settings.time_zone
+    before = Hit(day_start(to_day(last) + 1, zone), 0) if last else END_OF_TIME
+    since = day_start(to_day(first), zone) if first else -END_OF_TIME.instant
+    if after:
+        before = max(min(before, Hit(*map(int, after.split("_")))), Hit(since, 0))
+    with store.reading() as db:
+        hits = find(db, q, _MOST_COUNTED + 1, before=before, since=since)
+        found = cases_of(db, hits[:limit])
+        judged = [] if issue is None else examples_of(db, issue)
+        unindexed = search_queue.unindexed(db)
+    about = {example.id: bool(example.labels) for example in judged}
+    return SearchResults(
+        cases=[
+            Excerpt.of(case, zone).model_copy(update={"about": about.get(case.id)})
+            for case in found
+        ],
+        next="{}_{}".format(*hits[limit - 1]) if len(hits) > limit else None,
+        total=min(len(hits), _MOST_COUNTED),
+        more=len(hits) > _MOST_COUNTED,
+        unindexed=unindexed,
+    )
+
+
+@router.get("/behind")
+def cases_behind(
+    store: StoreDep,
+    settings: SettingsDep,
+    issue: IssueId,
+    first: Annotated[Day, Query(alias="from")],
+    last: Annotated[Day, Query(alias="to")],
+    segment: Annotated[str | None, Query(max_length=1000, description="name=value")] = None,
+    limit: Limit = 20,
+    offset: Offset = 0,
+) -> CasesBehind:
+    """The cases most likely to be about an issue on these days, and the words that are new."""
+    if last < first:
+        raise UsageError(f"`to` is {last}, which is before `from`, {first}.")
+    name, equals, value = (segment or "").partition("=")
+    if segment and not equals:
+        raise UsageError(f"`segment` should be name=value, not {segment!r}.")
+    with store.reading() as db:
+        found = behind(db, issue, to_day(first), to_day(last), (name, value) if segment else None)
+    return CasesBehind(
+        model=found.model,
+        cases=[
+            Excerpt.of(likely.case, settings.time_zone, likely.probability)
+            for likely in found.cases[offset : offset + limit]
+        ],
+        words=[TellingWord(**asdict(word)) for word in found.words],
+        looked_at=len(found.cases),
+        sampled=found.sampled,
+    )
