@@ -12,7 +12,7 @@ class ScorerSettings(Section):
     """Ridge regression, or the linear SVM of Forman's paper, which takes far longer to train."""
     folds: int = Field(50, ge=2, le=200)
     """How many folds give the SVM its held-out scores; ridge needs none."""
-    topics: int = Field(100, ge=0, le=300)
+    topics: int = Field(64, ge=0, le=300)
     """How many latent topics (LSA) are learned from the stored cases; 0 turns that off."""
     encoder: str | None = Field(None, min_length=1, examples=["all-MiniLM-L6-v2"])
     """An ONNX sentence encoder, by Hugging Face name or folder; needs the `encoder` extra."""

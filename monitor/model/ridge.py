@@ -19,6 +19,7 @@ def fit_ridge(
     targets: Floats,
     *,
     penalty: float = 1.0,
+    weights: Floats | None = None,
     topics: Floats | None = None,
     seed: int = 0,
     block: int = BLOCK,
@@ -26,7 +27,9 @@ def fit_ridge(
     """A classifier per column of `targets` (1, 0, or NaN if unjudged), and held-out scores.
 
     A held-out score is what the example would get had it not been trained on. Rows should be
-    about 1 long. The leading features times `topics` are further features, folded into the weights.
+    about 1 long, and `weights` (one per example) above 0. The leading features times `topics` are
+    further features, which are folded into the classifiers.
+
     Issues judged on the same examples share one factorisation. More than `block` examples are
     dealt into blocks whose classifiers are averaged (Zhang, Duchi and Wainwright 2013), so time
     grows in proportion, and held-out scores stay exact.
@@ -36,7 +39,8 @@ def fit_ridge(
     >>> held_out[:, 0] > 0
     array([ True,  True,  True, False, False, False])
     """
-    weights = np.zeros((features.shape[1], targets.shape[1]), features.dtype)
+    penalties = np.full(len(targets), penalty) / (1 if weights is None else weights)
+    coefficients = np.zeros((features.shape[1], targets.shape[1]), features.dtype)
     intercepts = np.zeros(targets.shape[1], features.dtype)
     held_out = np.zeros(targets.shape, features.dtype)
     for judged, issues in _same_examples(targets):
@@ -47,15 +51,15 @@ def fit_ridge(
             signs = (2 * targets[np.ix_(rows, issues)] - 1).astype(features.dtype)
             projected = None if topics is None else part[:, : len(topics)] @ topics
             # Averaging shrinks the variance, so each block is regularised that much less.
-            duals, optimism = _solve(_gram(part, projected), signs, penalty / blocks**0.5)
+            duals, optimism = _solve(_gram(part, projected), signs, penalties[rows] / blocks**0.5)
             duals /= blocks
             found = part.T @ duals
             if topics is not None and projected is not None:
                 found[: len(topics)] += topics @ (projected.T @ duals)
-            weights[:, issues] += found
+            coefficients[:, issues] += found
             intercepts[issues] += duals.sum(axis=0)
             held_out[np.ix_(rows, issues)] = -optimism / blocks
-    linear = Linear(weights, intercepts)
+    linear = Linear(coefficients, intercepts)
     for start in range(0, len(held_out), block):
         held_out[start : start + block] += linear.scores(features[start : start + block])
     return linear, held_out
@@ -91,11 +95,11 @@ def _gram(features: Matrix, projected: Floats | None) -> Floats:
     return gram
 
 
-def _solve(gram: Floats, signs: Floats, penalty: float) -> tuple[Floats, Floats]:
+def _solve(gram: Floats, signs: Floats, penalties: Floats) -> tuple[Floats, Floats]:
     """The dual coefficients, and how far each fitted score is above its held-out one."""
-    gram[np.diag_indices_from(gram)] += penalty
+    gram[np.diag_indices_from(gram)] += penalties
     factor = linalg.cholesky(gram, lower=True, overwrite_a=True, check_finite=False)
     duals = linalg.cho_solve((factor, True), signs, check_finite=False)
     inverse, _ = linalg.get_lapack_funcs("trtri", [factor])(factor, lower=True, overwrite_c=True)
     diagonal = np.einsum("ij,ij->j", inverse, inverse)
-    return duals, duals * (1 / diagonal - penalty)[:, None]
+    return duals, duals * (1 / diagonal - penalties)[:, None]

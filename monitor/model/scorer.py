@@ -29,6 +29,7 @@ _MAX_WEIGHTS = 1 << 24
 _PENALTY = 0.8
 _TOPIC_FEATURES = 30_000
 _TOPIC_WEIGHT = 0.4
+_TEXTS_FOR_FULL_TOPIC_WEIGHT = 10_000
 _VECTOR_WEIGHT = 0.7
 _BATCH = 500
 
@@ -134,11 +135,7 @@ def fit_scorer(
     row_of = np.array([rows.setdefault(text, len(rows)) for text in texts], np.intp)
     others = [text for text in dict.fromkeys(unlabelled) if text not in rows]
     vocabulary = fit_vocabulary(list(rows), others, _MAX_WEIGHTS // max(targets.shape[1], 1))
-    topics = fit_topics(
-        vocabulary.matrix(others, in_corpus=True)[:, :_TOPIC_FEATURES], settings.topics, seed
-    )
-    if topics is not None:
-        topics *= _TOPIC_WEIGHT
+    topics = _topics(vocabulary, others, settings.topics, seed)
     features = vocabulary.matrix(list(rows), in_corpus=True)
     if vectors is not None:
         dense = _VECTOR_WEIGHT * vectors[np.unique(row_of, return_index=True)[1]].astype(np.float32)
@@ -158,6 +155,15 @@ def fit_scorer(
     return scorer, held_out[row_of].astype(np.float32, copy=False)
 
 
+def _topics(vocabulary: Vocabulary, texts: Sequence[str], count: int, seed: int) -> Floats | None:
+    rows = vocabulary.matrix(texts, in_corpus=True)[:, :_TOPIC_FEATURES]
+    topics = fit_topics(rows, count, seed)
+    # These texts are stored cases, and score more extremely for having shaped the topics: by 18%
+    # if there are 600 of them. Fewer texts therefore get less weight, which holds that near 2%.
+    weight = _TOPIC_WEIGHT * min(1, len(texts) / _TEXTS_FOR_FULL_TOPIC_WEIGHT) ** 0.5
+    return None if topics is None else topics * weight
+
+
 def _merge_identical(targets: Floats, row_of: NDArray[np.intp], rows: int) -> NDArray[np.float16]:
     """The mean judgement of each distinct text."""
     merged = np.empty((rows, targets.shape[1]), np.float16, order="F")
@@ -172,7 +178,7 @@ def _merge_identical(targets: Floats, row_of: NDArray[np.intp], rows: int) -> ND
 def _even_odds(held_out: Floats, targets: Floats) -> NDArray[np.float32]:
     """Per issue, the score from which a case is more likely positive than not.
 
-    Ridge shrinks scores towards the commoner class, so at its own zero it would hardly ever say yes.
+    Ridge shrinks scores towards the commoner class, so at its own zero it hardly ever says yes.
     """
     thresholds = np.zeros(targets.shape[1], np.float32)
     for issue, column in enumerate(targets.T):
