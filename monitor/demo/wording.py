@@ -35,7 +35,9 @@ def write_ticket(topics: Sequence[str], random: Random) -> str:
             sentences.append(pick(vague))
         if name == topics[0] and random.random() < 0.5:
             subjects = topic["subjects"]
-    for aside in random.sample(general["asides"], random.randrange(4)):
+    others = (topic for name, topic in phrases["topics"].items() if name not in topics)
+    asides = general["asides"] + [topic["fine"] for topic in others if "fine" in topic]
+    for aside in random.sample(asides, random.randrange(4)):
         sentences.insert(random.randint(0, len(sentences)), pick([aside]))
     if random.random() < 0.4:
         sentences.insert(0, pick(general["greetings"]))
