@@ -90,6 +90,21 @@ class Calibration:
         """The mean of per-bin values, or of each row of them, over positives and over negatives."""
         return mean_over(self.positives, values), mean_over(self.negatives, values)
 
+    def mirrored(self) -> Self:
+        """The calibration of "not this issue", for negated scores. Bin b becomes BINS − 1 − b."""
+        return type(self)(
+            edges=np.nextafter(-self.edges[::-1], np.inf),
+            threshold=BINS - self.threshold,
+            positives=self.negatives[::-1],
+            negatives=self.positives[::-1],
+            effective_positives=self.effective_negatives,
+            effective_negatives=self.effective_positives,
+            centres=-self.centres[::-1],
+            slope=self.slope,
+            intercept=-self.intercept,
+            probability=1 - self.probability[::-1],
+        )
+
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         return {field.name: np.asarray(getattr(self, field.name)) for field in fields(self)}
 
@@ -125,8 +140,8 @@ def calibrate(
     grid = _even_grid(values, is_positive)
     edges = np.sort(np.append(grid, threshold))
     bins = np.searchsorted(edges, values, side="right")
-    positives = np.bincount(bins, weight * is_positive, BINS)
-    negatives = np.bincount(bins, weight * ~is_positive, BINS)
+    positives = np.bincount(bins, weight * is_positive, BINS).astype(float)
+    negatives = np.bincount(bins, weight * ~is_positive, BINS).astype(float)
 
     values = np.clip(values, grid[0], grid[-1])
     padded = np.clip(np.concatenate([edges[:1], edges, edges[-1:]]), grid[0], grid[-1])

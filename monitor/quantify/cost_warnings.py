@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from monitor.quantify.histograms import Bools, Floats
+from monitor.quantify.histograms import Bools, Floats, Ints
 
 # Many issues are checked at once, so a warning needs an effect that is both sizeable and clear.
 _LEAST_Z = 3.0
 _LEAST_CORRELATION = 0.2
 _LEAST_AUC = 0.6
+_FEWEST_CHECKED, _MOST_CHECKED = 10, 500
 
 
 def confounding_warning(scores: Floats, positive: Bools, costs: Floats) -> str | None:
@@ -24,18 +25,28 @@ def confounding_warning(scores: Floats, positive: Bools, costs: Floats) -> str |
     return None
 
 
+def rows_to_check(missing: Bools, seed: int) -> Ints:
+    """Enough cases with and without a cost to train on, or none if either kind is too rare."""
+    kinds = np.flatnonzero(missing), np.flatnonzero(~missing)
+    if min(map(len, kinds)) < _FEWEST_CHECKED:
+        return np.zeros(0, np.int64)
+    random = np.random.default_rng(seed)
+    return np.sort(np.concatenate([random.permutation(kind)[:_MOST_CHECKED] for kind in kinds]))
+
+
 def missing_cost_warning(scores: Floats, missing: Bools) -> str | None:
     """A sentence if a classifier's held-out scores for "has no cost" tell which cases have none."""
-    without, with_cost = int(missing.sum()), int((~missing).sum())
-    if not without or not with_cost:
+    if missing.all() or not missing.any():
         return None
     ranks = _ranks(scores)
     auc = 0.5 + (ranks[missing].mean() - ranks[~missing].mean()) / len(scores)
-    if auc < _LEAST_AUC or not _clear(_rank_correlation(scores, missing * 1.0), len(scores)):
+    if auc < _LEAST_AUC or not _clear(
+        _rank_correlation(scores, missing.astype(float)), len(scores)
+    ):
         return None
     return (
-        f"Costs are not missing at random: a classifier can tell which {without:,} of "
-        f"{len(scores):,} cases have none (AUC {auc:.2f}). Mean costs describe only the others."
+        "Costs are not missing at random: a classifier can tell which cases have none "
+        f"(AUC {auc:.2f}). Mean costs describe only the others, and totals may be biased."
     )
 
 

@@ -9,6 +9,11 @@ from monitor.quantify.calibration import Calibration, mean_over
 from monitor.quantify.histograms import Floats
 from monitor.quantify.thresholds import classify_count
 
+# The likelihood ratio is itself an estimate, from few positives. Softer odds that lean towards
+# the positives depend on it less. Both were chosen on other splits than the benchmark's.
+_SOFTENING = 0.8
+_LEAN = 1.65
+
 
 def probability_average(cases: Floats, calibration: Calibration) -> Floats:
     """The window's mean probability: Bella's PA."""
@@ -50,12 +55,12 @@ def recentred_average(cases: Floats, calibration: Calibration) -> Floats:
 
 
 def recentred_probabilities(cases: Floats, calibration: Calibration) -> Floats:
-    """For each window, u·r / (u·r + v), where u and v are what each class adds to the variance."""
+    """For each window, the odds r·u/v, where u and v are what each class adds to the variance."""
     size = cases.sum(axis=1)
     share = np.clip(likelihood(cases, calibration), 0.01, 0.99)
     u = share / size + share**2 / calibration.effective_positives
     v = (1 - share) / size + (1 - share) ** 2 / calibration.effective_negatives
-    odds = (u / v)[:, None] * calibration.ratio
+    odds = (_LEAN * u / v)[:, None] ** _SOFTENING * calibration.ratio**_SOFTENING
     return odds / (1 + odds)
 
 
