@@ -1,9 +1,7 @@
 """From text to a score per issue, and training that on examples."""
 
 import hashlib
-import os
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +12,7 @@ from scipy import sparse
 from monitor.config import ScorerSettings
 from monitor.errors import StoreError, UsageError
 from monitor.model.characters import character_kinds, code_points
+from monitor.model.cores import on_every_core
 from monitor.model.kernel import add_text_scores, add_vector_scores
 from monitor.model.linear import Floats, Linear
 from monitor.model.lsa import fit_topics
@@ -60,18 +59,10 @@ class Scorer:
         known = self.vocabulary
         tables = character_kinds(), known.columns, known.idf, known.pivot, text_weights
 
-        def add_batch(start: int) -> None:
-            batch = slice(start, start + _BATCH)
+        def add_batch(batch: slice) -> None:
             add_text_scores(*code_points(texts[batch]), *tables, scores[batch])
 
-        starts = range(0, len(texts), _BATCH)
-        threads = min(len(starts), _cores())
-        if threads > 1:
-            with ThreadPoolExecutor(threads, "score") as pool:
-                list(pool.map(add_batch, starts))
-        else:
-            for start in starts:
-                add_batch(start)
+        on_every_core(add_batch, len(texts), _BATCH)
         if self.encoder is not None and len(texts):
             if vectors is None or vectors.shape != (len(texts), len(vector_weights)):
                 raise UsageError(
@@ -190,7 +181,3 @@ def _even_odds(held_out: Floats, targets: Floats) -> NDArray[np.float32]:
             if slope > 0 and scores.min() < -intercept / slope < scores.max():
                 thresholds[issue] = -intercept / slope
     return thresholds
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
