@@ -23,3 +23,7 @@ class StoreError(MonitorError):
 
 class UnavailableError(MonitorError):
     """The database, broker or registry is away or busy. Trying again later may work."""
+
+
+class ConflictError(UnavailableError):
+    """Another writer got there first. Nothing was written; read again and retry."""

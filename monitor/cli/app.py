@@ -1,0 +1,67 @@
+"""The `monitor` command."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from monitor.cli import backup, check, forget, models, offsets, report, run, trends
+from monitor.cli.output import note
+from monitor.errors import MonitorError, UsageError
+
+app = typer.Typer(
+    name="monitor",
+    help="How many cases are about each issue, what they cost, and when that changes.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(report.report)
+app.command()(offsets.offsets)
+app.command()(trends.trends)
+app.command()(run.run)
+app.command()(forget.forget)
+app.command()(check.check)
+app.command()(backup.backup)
+app.add_typer(models.app, name="models")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(version("trend-monitor"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Always ends in SystemExit: 0 for success, 1 for failure and 2 for wrong usage."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        try:
+            app(arguments, prog_name="monitor")
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. Python must not try to flush again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise SystemExit(1) from None
+    except (MonitorError, OSError) as error:
+        for line in f"Error: {error}".split("\n"):
+            note(line)
+        raise SystemExit(2 if isinstance(error, UsageError) else 1) from None

@@ -1,0 +1,66 @@
+"""The options that commands share, and turning them into settings and a store."""
+
+from datetime import date
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from monitor.errors import UsageError
+
+if TYPE_CHECKING:
+    from monitor.config import Settings
+    from monitor.store.database import Store
+
+
+class Format(StrEnum):
+    table = "table"
+    json = "json"
+    csv = "csv"
+
+
+StoreOption = Annotated[
+    str | None,
+    typer.Option(
+        "--store",
+        metavar="PATH_OR_URL",
+        help="A SQLite file or a postgresql:// URL. Default: MONITOR_STORE, or monitor.db.",
+    ),
+]
+ConfigOption = Annotated[
+    Path | None,
+    typer.Option("--config", metavar="FILE", help="Settings. Default: monitor.toml, if present."),
+]
+FormatOption = Annotated[Format, typer.Option("--format", help="How to print the listing.")]
+
+
+def read_settings(config: Path | None, store: str | None, **flags: Any) -> "Settings":
+    """Flags override the file: `trends={"method": method}`. A flag that is None was not given."""
+    from monitor.config import load_settings
+
+    return load_settings(config, _given({"store": store, **flags}))
+
+
+def connect(settings: "Settings", *, create: bool = False) -> "Store":
+    """Use it in a `with`. Only commands that add data should create a store."""
+    from monitor.store.database import open_store
+
+    return open_store(settings, create=create)
+
+
+def parse_day(flag: str, value: str | None) -> int | None:
+    from monitor.cases.days import to_day
+
+    try:
+        return None if value is None else to_day(date.fromisoformat(value))
+    except ValueError:
+        raise UsageError(f"{flag} is {value!r}, which is not a day such as 2026-03-01.") from None
+
+
+def _given(flags: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: _given(value) if isinstance(value, dict) else value
+        for name, value in flags.items()
+        if value is not None
+    }

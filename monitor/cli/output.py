@@ -1,0 +1,127 @@
+"""Printing: listings go to standard output, progress and notes to standard error."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from monitor.cli.options import Format
+
+NULL = "–"
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_FIGURE = re.compile(r"[-+−±]?\d[\d,.]*(%| points?)?( to [-\d,.]+%?)?|–|")
+
+Row = Mapping[str, Any]
+
+
+def printable(text: str) -> str:
+    r"""Users' text with its control characters spelled out, so that it cannot drive a terminal.
+
+    >>> print(printable("red\x1b[31m"))
+    red\x1b[31m
+    """
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def say(message: str = "") -> None:
+    """A line of the command's result."""
+    print(printable(message))
+
+
+def note(message: str) -> None:
+    """A line about the work, which a program that reads the result should not get."""
+    sys.stdout.flush()
+    print(printable(message), file=sys.stderr)
+
+
+def print_listing(
+    rows: Iterable[Row],
+    columns: Sequence[str],
+    form: Format,
+    as_table: Callable[[Row], Row] | None = None,
+) -> None:
+    """`as_table` rewrites a row for people to read; its keys become the table's headings."""
+    if form is Format.json:
+        print("[", end="")
+        for position, row in enumerate(rows):
+            values = json.dumps({column: row[column] for column in columns}, allow_nan=False)
+            print(",\n" if position else "\n", values, sep="", end="")
+        print("\n]")
+    elif form is Format.csv:
+        from monitor.cases.spreadsheet import write_csv
+
+        write_csv(rows, columns, sys.stdout)
+    else:
+        shown = as_table or (lambda row: {column: row[column] for column in columns})
+        print_table([shown(row) for row in rows])
+
+
+def print_table(rows: Sequence[Row]) -> None:
+    """Aligned columns, headed by the first row's keys. Nothing is cut, however narrow the screen."""
+    from rich.cells import cell_len
+
+    if not rows:
+        return
+    columns = []
+    for heading in rows[0]:
+        cells = [_cell(row[heading]) for row in rows]
+        figures = all(_FIGURE.fullmatch(cell) for cell in cells)
+        cells.insert(0, printable(heading))
+        width = max(map(cell_len, cells))
+        gaps = [" " * (width - cell_len(cell)) for cell in cells]
+        columns.append([g + c if figures else c + g for g, c in zip(gaps, cells, strict=True)])
+    heading, *lines = ("  ".join(cells).rstrip() for cells in zip(*columns, strict=True))
+    print(f"\x1b[1m{heading}\x1b[0m" if sys.stdout.isatty() else heading, *lines, sep="\n")
+
+
+def percent(share: float | None) -> str:
+    return NULL if share is None else f"{100 * share:.1f}%"
+
+
+def points(share: float | None) -> str:
+    return NULL if share is None else f"{100 * share:.1f} points"
+
+
+def amount(value: float | None) -> str:
+    """A cost, with the decimals that its size calls for.
+
+    >>> amount(12345.6), amount(2.5), amount(0.0042)
+    ('12,346', '2.50', '0.0042')
+    """
+    if value is None:
+        return NULL
+    return f"{value:,.{0 if abs(value) >= 100 or not value else 2 if abs(value) >= 0.1 else 4}f}"
+
+
+def plural(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'' if count == 1 else 's'}"
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int | None], None]]:
+    """Gives a function to call with how much is done, and of how much if that is known."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+    with Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeElapsedColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        disable=not sys.stderr.isatty(),
+        redirect_stdout=False,
+    ) as bar:
+        task = bar.add_task(printable(label), total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def _cell(value: Any) -> str:
+    if value is None:
+        return NULL
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:,}" if isinstance(value, int) else printable(str(value))

@@ -1,0 +1,75 @@
+"""Drops the text of old cases. Their bins stay, so live models keep their figures."""
+
+import time
+from collections.abc import Iterator
+
+from monitor.cases.days import SECOND, Clock, day_at, day_start
+from monitor.config import Settings
+from monitor.pipeline.traces import clear_traces
+from monitor.store import cases, chunks, models, rejects, search
+from monitor.store.database import Store
+
+_BATCH_CASES = 5_000
+_PASS_SECONDS = 6 * 3600
+
+
+class Housekeeper:
+    """The stage that applies retention, and clears deleted words out of the search index."""
+
+    name = "housekeeping"
+
+    def __init__(self, store: Store, settings: Settings, clock: Clock = time.time) -> None:
+        self.store = store
+        self.settings = settings
+        self.clock = clock
+        self._batches: Iterator[int] | None = None
+
+    def step(self) -> float:
+        self._batches = self._batches or _drop_in_batches(self.store, self.settings, self.clock)
+        batches, self._batches = self._batches, None
+        if next(batches, None) is not None:
+            self._batches = batches
+            return 0.05
+        with self.store.reading() as db:
+            needs_purge = search.needs_purge(db)
+        if needs_purge:
+            with self.store.writing() as db:
+                search.purge(db)
+        return _PASS_SECONDS
+
+    def close(self) -> None:
+        """Every batch is committed by itself."""
+
+
+def drop_old_text(store: Store, settings: Settings, clock: Clock = time.time) -> int:
+    """Gives how many cases lost their text."""
+    return sum(_drop_in_batches(store, settings, clock))
+
+
+def _drop_in_batches(store: Store, settings: Settings, clock: Clock) -> Iterator[int]:
+    if settings.privacy.retention_days is None:
+        return
+    # Whole days, so that a new model's first day is not half empty.
+    first_kept = day_at(clock(), settings.time_zone) - settings.privacy.retention_days
+    with store.writing() as db:
+        rejects.remove_received_before(db, day_start(first_kept, settings.time_zone) / SECOND)
+    start, stop = cases.FIRST, cases.around_days(first_kept - 1, first_kept - 1)[1]
+    while start < stop:
+        with store.reading() as db:
+            end = cases.place_after(db, start, stop, _BATCH_CASES)
+            old = [
+                stored
+                for stored in cases.between(db, start, end, with_text=True)
+                if stored.case.stamp.day(settings.time_zone) < first_kept
+            ]
+        if old:
+            with store.writing() as db:
+                # Dropping text ahead of a rebuild would leave holes in the new model's history.
+                if any(chunks.remain(db, info.number) for info in models.hold_live(db)):
+                    return
+                revisions = cases.lock(db, [stored.seq for stored in old])
+                old = [stored for stored in old if revisions.get(stored.seq) == stored.revision]
+                clear_traces(db, old)
+                cases.drop_text(db, [stored.seq for stored in old])
+        yield len(old)
+        start = end

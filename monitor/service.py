@@ -1,0 +1,186 @@
+"""`monitor run`: every stage on a thread of its own, beside the web server."""
+
+import logging
+import signal
+import socket
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+import uvicorn
+
+from monitor import metrics
+from monitor.cases.days import Clock
+from monitor.config import Settings
+from monitor.errors import MonitorError, UnavailableError
+from monitor.notify.delivery import deliveries
+from monitor.pipeline.evaluate import Evaluator
+from monitor.pipeline.index import Indexer
+from monitor.pipeline.kafka.consumer import Consumer
+from monitor.pipeline.rebuild import Rebuilder
+from monitor.pipeline.retention import Housekeeper
+from monitor.pipeline.scan import Scanner
+from monitor.pipeline.stage import Stage
+from monitor.pipeline.trainer import Trainer
+from monitor.store.database import Store, open_store
+from monitor.web.app import check_exposure, create_app
+
+_LONGEST_PAUSE_SECONDS = 10
+_STOP_SECONDS = 8
+"""Within the ten that Docker allows. Work cut off then is rolled back, and done again later."""
+
+log = logging.getLogger(__name__)
+
+
+def build_stages(store: Store, settings: Settings, clock: Clock) -> list[Stage]:
+    return [
+        *([Consumer(store, settings, clock)] if settings.kafka.topics else []),
+        Trainer(store, settings, clock),
+        Rebuilder(store, settings, clock),
+        Evaluator(store, settings, clock),
+        *deliveries(store, settings, clock),
+        Indexer(store),
+        Scanner(store, settings, clock),
+        Housekeeper(store, settings, clock),
+    ]
+
+
+class Runner:
+    """Keeps stages running whatever they raise, and knows which of them are failing."""
+
+    def __init__(self, store: Store, stages: Sequence[Stage]) -> None:
+        self._store = store
+        self._stopping = threading.Event()
+        self._problems = {"store": "starting"}
+        self._stages = stages
+        self._threads: list[threading.Thread] = []
+        self.fatal: MonitorError | None = None
+
+    def problems(self) -> dict[str, str]:
+        return dict(self._problems)
+
+    def start(self, on_fatal: Callable[[], None]) -> None:
+        """Start the stages as soon as the store answers. A store that is refused is fatal."""
+        self._spawn("store", lambda: self._start_when_migrated(on_fatal))
+
+    def stop(self) -> None:
+        self._stopping.set()
+        deadline = time.monotonic() + _STOP_SECONDS
+        for thread in self._threads:
+            thread.join(max(deadline - time.monotonic(), 0))
+
+    def _start_when_migrated(self, on_fatal: Callable[[], None]) -> None:
+        while not self._stopping.is_set():
+            try:
+                self._store.migrate()
+            except UnavailableError as error:
+                self._report("store", error)
+                self._stopping.wait(1)
+            except MonitorError as error:
+                self.fatal = error
+                return on_fatal()
+            else:
+                for stage in self._stages:
+                    self._spawn(stage.name, lambda stage=stage: self._keep_running(stage))  # type: ignore[misc]
+                return self._report("store", None)
+
+    def _keep_running(self, stage: Stage) -> None:
+        failures = 0
+        while not self._stopping.is_set():
+            try:
+                with metrics.STAGE_SECONDS.labels(stage.name).time():
+                    pause = stage.step()
+            except Exception as error:
+                failures += 1
+                pause = min(0.25 * 2 ** min(failures, 10), _LONGEST_PAUSE_SECONDS)
+                self._report(stage.name, error)
+            else:
+                failures = 0
+                self._report(stage.name, None)
+            self._stopping.wait(pause)
+        with suppress(MonitorError):
+            stage.close()
+
+    def _report(self, name: str, error: Exception | None) -> None:
+        """Log a problem when it starts or changes, and when it ends."""
+        metrics.STAGE_UP.labels(name).set(error is None)
+        metrics.STAGE_ERRORS.labels(name).inc(error is not None)
+        if error is None:
+            if self._problems.pop(name, "starting") != "starting":
+                log.info("%s: working again", name)
+            return
+        expected = isinstance(error, MonitorError)
+        # /readyz needs no token, and only our own messages are known to hold no case text.
+        problem = str(error) if expected else f"failed with {type(error).__name__}; see the log"
+        if self._problems.get(name) != problem:
+            log.warning("%s: %s", name, problem, exc_info=None if expected else error)
+        self._problems[name] = problem
+
+    def _spawn(self, name: str, work: Callable[[], None]) -> None:
+        thread = threading.Thread(target=work, name=name, daemon=True)
+        thread.start()
+        self._threads.append(thread)
+
+
+def run(settings: Settings, clock: Clock = time.time) -> None:
+    """Serve until SIGTERM or Ctrl-C. Call it on the main thread."""
+    check_exposure(settings)
+    with _listen(settings) as listener, open_store(settings, migrate=False) as store:
+        runner = Runner(store, build_stages(store, settings, clock))
+        # Usually the store is there, and the first request should find its tables.
+        with suppress(UnavailableError):
+            store.migrate()
+        app = create_app(store, settings, clock=clock, problems=runner.problems)
+        server = uvicorn.Server(
+            uvicorn.Config(
+                app,
+                log_config=None,
+                access_log=False,
+                server_header=False,
+                timeout_graceful_shutdown=2,
+            )
+        )
+
+        def stop_serving() -> None:
+            server.should_exit = True
+
+        with _on_stop_signal(stop_serving):
+            runner.start(on_fatal=stop_serving)
+            listener.listen()
+            log.info("Serving %s at %s", store.name, settings.web.base_url)
+            try:
+                server.run([listener])
+            finally:
+                runner.stop()
+    if runner.fatal:
+        raise runner.fatal
+    log.info("Stopped.")
+
+
+def _listen(settings: Settings) -> socket.socket:
+    """Takes the address, but accepts nothing until `listen` is called."""
+    host, port = settings.web.host, settings.web.port
+    listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    try:
+        listener.bind((host, port))
+    except OSError as error:
+        listener.close()
+        raise MonitorError(
+            f"Cannot listen on {settings.web.listen}: {error.strerror}. Choose another --listen."
+        ) from None
+    return listener
+
+
+@contextmanager
+def _on_stop_signal(stop: Callable[[], None]) -> Iterator[None]:
+    """uvicorn passes the signal on once it has stopped, which would kill the stages mid-step."""
+    signals = (signal.SIGINT, signal.SIGTERM)
+    before = [signal.signal(each, lambda *_: stop()) for each in signals]
+    try:
+        yield
+    finally:
+        for each, handler in zip(signals, before, strict=True):
+            signal.signal(each, handler)

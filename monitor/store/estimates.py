@@ -1,0 +1,109 @@
+"""The stored estimates for the configured method: what gauges, remote read and the view show."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Row, bindparam, delete, select, update
+
+from monitor.errors import ConflictError
+from monitor.store.bulk import among, insert_rows
+from monitor.store.database import Db
+from monitor.store.histograms import Day
+from monitor.store.models import ModelInfo
+from monitor.store.schema.models import FIGURES, days, estimates, models
+
+__all__ = ["FIGURES", "Rewrite", "drifting", "last_day", "mark_outdated", "read", "rewrite"]
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    """New estimates for every day from `from_day` on, and what they were computed from."""
+
+    model: ModelInfo
+    method: str
+    estimated_with: str
+    changed_days: list[Day]
+    first_day: int
+    from_day: int
+    rows: Iterable[tuple[Any, ...]]
+    """Day, issue, starts, ends, status, drift, cases and FIGURES."""
+
+
+def rewrite(db: Db, new: Rewrite) -> None:
+    """Raises ConflictError if another worker has rewritten them since `new.model` was read."""
+    number, revision = new.model.number, new.model.estimates_revision
+    claimed = (
+        update(models)
+        .where(models.c.number == number, models.c.estimates_revision == revision)
+        .values(
+            method=new.method, estimated_with=new.estimated_with, estimates_revision=revision + 1
+        )
+    )
+    if not db.execute(claimed).rowcount:
+        raise ConflictError(f"Model {number}'s estimates were rewritten meanwhile.")
+    for outdated in (estimates.c.day >= new.from_day, estimates.c.day < new.first_day):
+        db.execute(delete(estimates).where(estimates.c.model == number, outdated))
+    insert_rows(db, estimates, ((number, *row) for row in new.rows))
+    if new.changed_days:
+        db.execute(
+            update(days)
+            .where(days.c.model == number, days.c.day == bindparam("changed"))
+            .values(estimated_revision=bindparam("seen")),
+            [{"changed": day.day, "seen": day.revision} for day in new.changed_days],
+        )
+
+
+def mark_outdated(db: Db, model: int) -> None:
+    """Have the next refresh compute them all again."""
+    db.execute(update(days).where(days.c.model == model).values(revision=days.c.revision + 1))
+
+
+def read(
+    db: Db,
+    model: int,
+    first_day: int | None = None,
+    last_day: int | None = None,
+    issues: Collection[int] | None = None,
+) -> Iterator[Row[Any]]:
+    """Rows by day and issue id, with `starts` and `ends` (the day's, in seconds) and FIGURES."""
+    query = select(estimates).where(estimates.c.model == model)
+    if issues is None:
+        query = query.where(estimates.c.day.between(*_bounds(first_day, last_day)))
+    else:
+        # Naming each day lets the database seek to the rows, however many other issues there are.
+        stored = _stored_days(db, model)
+        start, stop = _bounds(first_day, last_day)
+        wanted = range(max(start, stored.start), min(stop + 1, stored.stop))
+        query = query.where(
+            among(db, estimates.c.day, wanted), among(db, estimates.c.issue, issues)
+        )
+    in_order = query.order_by(estimates.c.day, estimates.c.issue)
+    return iter(db.execute(in_order.execution_options(yield_per=10_000)))
+
+
+def drifting(db: Db, model: int, first_day: int | None = None) -> list[tuple[int, int]]:
+    """The (issue, day) pairs whose window has the drift warning."""
+    flagged = select(estimates.c.issue, estimates.c.day).where(
+        estimates.c.model == model,
+        estimates.c.day.between(*_bounds(first_day, None)),
+        estimates.c.drift,
+    )
+    return [(issue, day) for issue, day in db.execute(flagged)]
+
+
+def last_day(db: Db, model: int) -> int | None:
+    """The newest day that has stored estimates."""
+    stored = _stored_days(db, model)
+    return stored[-1] if stored else None
+
+
+def _stored_days(db: Db, model: int) -> range:
+    one_day = select(estimates.c.day).where(estimates.c.model == model).limit(1)
+    first = db.scalar(one_day.order_by(estimates.c.day))
+    last = db.scalar(one_day.order_by(estimates.c.day.desc()))
+    return range(0) if first is None or last is None else range(first, last + 1)
+
+
+def _bounds(first_day: int | None, last_day: int | None) -> tuple[int, int]:
+    return -(2**30) if first_day is None else first_day, 2**30 if last_day is None else last_day

@@ -1,0 +1,112 @@
+"""The stored form of a day's histograms, for a block of up to 32 issues.
+
+Unpacked, it is an integer array with a column for each issue and bin. Its first plane counts
+cases. If any has a cost, four more hold the costed cases, their cost, and the high and low halves
+of their squared cost, which would overflow as one number. Integers add exactly in any order.
+
+Packed, it is a zstd frame around: the planes and the issues (a byte each), a bit for each column
+that is not all zero, and those columns as little-endian int64, regrouped by byte to compress well.
+"""
+
+import threading
+from typing import NamedTuple
+
+import numpy as np
+import zstandard
+from numpy.typing import NDArray
+
+from monitor.cases.case import COST_SCALE
+from monitor.errors import StoreError
+from monitor.quantify.histograms import BINS, Bins, Floats, Ints
+
+BLOCK_ISSUES = 32
+_HALF = 2.0**44
+_PLANES = 5
+
+
+class _Codec(threading.local):
+    def __init__(self) -> None:
+        self.compress = zstandard.ZstdCompressor(level=1, write_checksum=True).compress
+        self.decompress = zstandard.ZstdDecompressor().decompress
+
+
+_codec = _Codec()
+
+
+class Cells(NamedTuple):
+    """The columns of an unpacked block that are not all zero."""
+
+    issues: int
+    columns: NDArray[np.intp]
+    values: Ints
+
+
+def cost_planes(costs: list[int | None]) -> Ints:
+    """What each case adds to the four cost planes."""
+    cost = np.array([cost or 0 for cost in costs], np.int64)
+    high, low = np.divmod(cost.astype(float) ** 2, _HALF)
+    costed = np.array([cost is not None for cost in costs], np.int64)
+    return np.array([costed, cost, high.astype(np.int64), low.astype(np.int64)])
+
+
+def in_real_units(values: Ints) -> Floats:
+    """Cases, costed cases, cost and squared cost, from all five planes."""
+    cases, costed, cost, high, low = values.astype(float)
+    return np.array([cases, costed, cost / COST_SCALE, (high * _HALF + low) / COST_SCALE**2])
+
+
+def pack_cases(bins: Bins, costs: Ints | None, sign: int) -> bytes:
+    """The histograms of some cases, given their bins and `cost_planes`; negated if sign is -1."""
+    issues = bins.shape[1]
+    columns = (bins + np.arange(issues) * BINS).ravel()
+    cases = np.bincount(columns, minlength=issues * BINS)
+    used = cases != 0
+    values = cases[used][None]
+    if costs is not None and costs[0].any():
+        values = np.concatenate([values, np.zeros((_PLANES - 1, values.size), np.int64)])
+        slots = (used.cumsum() - 1)[columns]
+        for plane, amounts in zip(values[1:], costs, strict=True):
+            np.add.at(plane, slots, amounts.repeat(issues))
+    return _pack(used, values * sign)
+
+
+def add(first: bytes | None, second: bytes | None) -> bytes | None:
+    """The sum of two packed blocks. None is the block with nothing in it."""
+    if first is None or second is None:
+        return first or second
+    terms = unpack(first), unpack(second)
+    total = np.zeros((max(len(term.values) for term in terms), terms[0].issues * BINS), np.int64)
+    for term in terms:
+        total[: len(term.values), term.columns] += term.values
+    if not total[1:].any():
+        total = total[:1]
+    used = total.any(axis=0)
+    return _pack(used, total[:, used]) if used.any() else None
+
+
+def same(first: bytes | None, second: bytes | None) -> bool:
+    """Compares contents, since another zstd may pack them differently."""
+    if first is None or second is None or first == second:
+        return first == second
+    try:
+        return _codec.decompress(first) == _codec.decompress(second)
+    except zstandard.ZstdError:
+        return False
+
+
+def unpack(packed: bytes) -> Cells:
+    try:
+        data = np.frombuffer(_codec.decompress(packed), np.uint8)
+    except zstandard.ZstdError:
+        raise StoreError("A stored histogram is damaged. Run `monitor check --repair`.") from None
+    planes, issues = int(data[0]), int(data[1])
+    end_of_bits = 2 + issues * BINS // 8
+    columns = np.flatnonzero(np.unpackbits(data[2:end_of_bits]).view(np.bool_))
+    values = data[end_of_bits:].reshape(8, -1).T.copy().view("<i8")
+    return Cells(issues, columns, values.reshape(planes, -1))
+
+
+def _pack(used: NDArray[np.bool_], values: Ints) -> bytes:
+    header = bytes([len(values), used.size // BINS])
+    by_byte = np.ascontiguousarray(values, "<i8").view(np.uint8).reshape(-1, 8).T
+    return _codec.compress(header + np.packbits(used).tobytes() + by_byte.tobytes())

@@ -1,0 +1,112 @@
+"""The shared store: a schema per product in one PostgreSQL database."""
+
+import re
+import zlib
+from contextlib import suppress
+from typing import Any
+
+from sqlalchemy import Connection, create_engine, event, make_url, text
+from sqlalchemy.exc import ArgumentError, DBAPIError, InterfaceError, OperationalError
+
+from monitor.errors import ConflictError, MonitorError, StoreError, UnavailableError, UsageError
+
+FROZEN_SECONDS = 20
+"""A writer that is silent for this long loses its connection, and with it its locks."""
+LOCK_SECONDS = 30
+
+_CONNECTION = {
+    "application_name": "trend-monitor",
+    "connect_timeout": "10",
+    "keepalives_idle": "10",
+    "keepalives_interval": "5",
+    "keepalives_count": "3",
+}
+_UNIQUE_VIOLATION, _DEADLOCK, _SERIALIZATION = "23505", "40P01", "40001"
+_LOCK_TIMEOUT, _IDLE_TIMEOUT, _DISK_FULL, _NOT_PERMITTED = "55P03", "25P03", "53100", "42501"
+_READ_ONLY = "25006"
+
+
+def schema_name(product: str) -> str:
+    """A name that needs no quotes, and that differs between any two products.
+
+    >>> schema_name("default"), schema_name("Phones EU")
+    ('monitor_default', 'monitor_phones_eu_a0f0c4b6')
+    """
+    plain = re.sub("[^a-z0-9]", "_", product.lower())
+    return f"monitor_{plain}" + ("" if plain == product else f"_{zlib.crc32(product.encode()):08x}")
+
+
+class Postgres:
+    def __init__(self, address: str, product: str) -> None:
+        try:
+            url = make_url(address)
+        except (ArgumentError, ValueError):
+            raise UsageError("The store's URL should be postgresql://user@host/database") from None
+        self.name = f"postgresql://{url.host or ''}:{url.port or 5432}/{url.database or ''}"
+        self.schema = schema_name(product)
+        try:
+            self.engine = create_engine(
+                url.set(query=_CONNECTION | dict(url.query)),
+                pool_pre_ping=True,
+                max_overflow=-1,
+                hide_parameters=True,
+            )
+        except ImportError:
+            raise MonitorError('PostgreSQL needs an extra: pip install ".[postgres]"') from None
+        event.listen(self.engine, "connect", self._configure, insert=True)
+
+    def begin(self, db: Connection, *, write: bool) -> None:
+        if write:
+            db.exec_driver_sql(f"SET LOCAL idle_in_transaction_session_timeout='{FROZEN_SECONDS}s'")
+        else:
+            db.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+
+    def prepare(self) -> None:
+        """Nothing has to happen outside the migration's transaction."""
+
+    def begin_migration(self, db: Connection) -> None:
+        db.execute(text("SELECT pg_advisory_xact_lock(hashtext(:name), 0)"), {"name": self.schema})
+        # Creating needs a right that a user who was handed a ready schema may lack.
+        if db.scalar(text("SELECT to_regnamespace(:name)"), {"name": self.schema}) is None:
+            db.exec_driver_sql(f"CREATE SCHEMA {self.schema}")
+
+    def scrub(self) -> None:
+        with self.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as db:
+            mine = text("SELECT quote_ident(tablename) FROM pg_tables WHERE schemaname = :name")
+            db.exec_driver_sql("VACUUM " + ", ".join(db.scalars(mine, {"name": self.schema})))
+
+    def damage(self, db: Connection) -> list[str]:
+        """The server checks its own pages as they are read."""
+        return []
+
+    def explain(self, error: DBAPIError) -> MonitorError | None:
+        state = getattr(error.orig, "sqlstate", None) or ""
+        cause = str(error.orig).partition("\n")[0]
+        if state in (_UNIQUE_VIOLATION, _DEADLOCK, _SERIALIZATION):
+            return ConflictError(cause)
+        if state == _LOCK_TIMEOUT:
+            self._end_frozen_writers()
+        if state in (_DISK_FULL, _NOT_PERMITTED) or state.startswith("XX"):
+            return StoreError(f"Cannot use {self.name}: {cause}. What was committed is safe.")
+        away = isinstance(error, OperationalError | InterfaceError) or error.connection_invalidated
+        if away or state in (_IDLE_TIMEOUT, _READ_ONLY):
+            return UnavailableError(f"The database {self.name} is unavailable: {cause}")
+        return None
+
+    def _configure(self, connection: Any, _: object) -> None:
+        connection.execute(f"SET search_path = {self.schema}")
+        connection.execute(f"SET lock_timeout = '{LOCK_SECONDS}s'")
+        connection.commit()
+
+    def _end_frozen_writers(self) -> None:
+        """A worker that froze halfway through a message is not idle, so no timeout ends it."""
+        frozen = text(
+            "SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
+            " WHERE application_name = current_setting('application_name')"
+            " AND usename = current_user AND datname = current_database()"
+            " AND wait_event_type = 'Client' AND state_change < now() - make_interval(secs => :age)"
+            " AND pid IN (SELECT pid FROM pg_locks JOIN pg_class ON pg_class.oid = relation"
+            "   WHERE relnamespace = to_regnamespace(:schema) AND mode <> 'AccessShareLock')"
+        )
+        with suppress(DBAPIError), self.engine.begin() as db:
+            db.execute(frozen, {"age": FROZEN_SECONDS, "schema": self.schema})

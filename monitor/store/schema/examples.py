@@ -1,0 +1,38 @@
+"""What people said: issues and examples."""
+
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Integer, Table, Text
+
+from monitor.store.schema.base import Key, Serial, metadata
+
+issues = Table(
+    "issues",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("name", Text, nullable=False),
+    Column("retired", Boolean, nullable=False),
+)
+
+# Former names stay, so that an old file of examples still means the same issue.
+issue_keys = Table(
+    "issue_keys",
+    metadata,
+    Column("key", Key, primary_key=True),
+    Column("issue", Integer, nullable=False),
+)
+
+examples = Table(
+    "examples",
+    metadata,
+    Column("number", Serial, primary_key=True),
+    Column("id", Key, nullable=False, index=True),
+    Column("text_hash", BigInteger, nullable=False, index=True),
+    Column("instant", BigInteger),
+    Column("written_day", Integer),
+    Column("drawn", Text, nullable=False),
+    Column("weight", Double, nullable=False),
+    Column("labels", JSON, nullable=False),
+    Column("judged", JSON, nullable=False),
+    Column("segments", JSON, nullable=False),
+    Column("text", Text, nullable=False),
+    sqlite_autoincrement=True,
+)

@@ -1,0 +1,107 @@
+"""Each issue's estimates over a history's windows."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from monitor.cases.days import day_at, to_date
+from monitor.config import TrendSettings
+from monitor.quantify.estimates import Estimates
+from monitor.quantify.exclusive import make_exclusive
+from monitor.quantify.histograms import Bools
+from monitor.trends.history import History, Segment
+from monitor.trends.windows import Period, Windows, calendar, sliding
+
+COLUMNS = (
+    *("day", "issue", "model", "method", "status", "complete", "cases"),
+    *("share", "low", "high", "count", "cost_total", "cost_mean"),
+    *("count_low", "count_high", "cost_total_low", "cost_total_high"),
+    *("cost_mean_low", "cost_mean_high", "drift", "first_day"),
+)
+
+
+@dataclass(frozen=True)
+class Query:
+    """Everything is optional: by default, all issues and days, in sliding windows."""
+
+    issue_ids: Collection[int] | None = None
+    first_day: int | None = None
+    last_day: int | None = None
+    segment: Segment | None = None
+    period: Period | None = None
+
+    def days_of(self, days: range) -> range:
+        start = days.start if self.first_day is None else max(days.start, self.first_day)
+        return range(
+            start, days.stop if self.last_day is None else min(days.stop, self.last_day + 1)
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """One issue under one model and method, with an entry per window."""
+
+    issue_id: int
+    windows: Windows
+    estimates: Estimates
+    drift: Bools
+
+
+def estimate_trends(history: History, settings: TrendSettings, query: Query) -> list[Series]:
+    """Computed from the histograms, in the model's order of issues. Empty if there is no window."""
+    asked = query.days_of(history.days)
+    windows = (
+        calendar(asked, query.period) if query.period else sliding(asked, settings.window_days)
+    )
+    if not len(windows):
+        return []
+    # Days after the last window are not read, so they cannot sway it.
+    days = range(history.days.start, min(int(windows.last[-1]) + 1, history.days.stop))
+    starts, stops = windows.first - days.start, windows.last + 1 - days.start
+
+    # Exclusive shares are scaled by their sum, which takes every issue.
+    needed = None if settings.exclusive else query.issue_ids
+    found = []
+    for issue, daily in history.daily(needed, query.segment, days):
+        estimates, drift = issue.estimate(
+            daily, days.start, starts, stops, settings, is_segment=query.segment is not None
+        )
+        found.append(Series(issue.id, windows, estimates, drift))
+    if settings.exclusive and found:
+        pooled = daily.pooled(starts.clip(0), stops.clip(max=len(days)))
+        scaled = make_exclusive([series.estimates for series in found], pooled)
+        found = [replace(series, estimates=new) for series, new in zip(found, scaled, strict=True)]
+    return [s for s in found if query.issue_ids is None or s.issue_id in query.issue_ids]
+
+
+def trend_rows(
+    history: History, settings: TrendSettings, query: Query, now: float
+) -> Iterator[dict[str, Any]]:
+    """Rows with the keys in COLUMNS, by day and then by issue name. They outlive the snapshot."""
+    found = estimate_trends(history, settings, query)
+    found.sort(key=lambda series: history.names[series.issue_id])
+    # A calendar period also waits for the cases to reach its end, or an export would end in a dip.
+    last_complete = min(day_at(now, history.model.time_zone), history.days.stop) - 1
+
+    def row(series: Series, window: int) -> dict[str, Any]:
+        values = series.estimates.row(window) | {
+            "day": to_date(series.windows.last[window]).isoformat(),
+            "first_day": to_date(series.windows.first[window]).isoformat(),
+            "issue": history.names[series.issue_id],
+            "model": history.number,
+            "method": settings.method,
+            "complete": bool(series.windows.last[window] <= last_complete),
+            "drift": bool(series.drift[window]),
+        }
+        return {column: values[column] for column in COLUMNS}
+
+    count = len(found[0].windows) if found else 0
+    return (row(series, window) for window in range(count) for series in found)
+
+
+def newest_complete_day(history: History, now: float) -> int | None:
+    """The last day with a window that is no longer running; or today, if it is the only day."""
+    if not history.days:
+        return None
+    yesterday = day_at(now, history.model.time_zone) - 1
+    return max(min(history.days[-1], yesterday), history.days[0])

@@ -1,0 +1,123 @@
+"""One model's whole history, as one snapshot of the store shows it.
+
+Every series is read through a History, which is how none comes to mix two models.
+"""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from monitor.cases.example import issue_key
+from monitor.errors import NotFoundError
+from monitor.model.frozen import IssueModel, Model
+from monitor.quantify.histograms import Histograms, Ints
+from monitor.store import chunks, histograms, issues, models
+from monitor.store.database import Db
+from monitor.store.histograms import ALL_CASES, Day
+from monitor.store.models import ModelInfo
+
+Segment = tuple[str, str]
+"""A field and one of its values."""
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """Valid while `db` is open."""
+
+    db: Db
+    info: ModelInfo
+    model: Model
+    names: dict[int, str]
+    """The model's issues' names, by id."""
+    stored_days: list[Day]
+    days: range
+    """From the first case's day to the last's. Empty if there are no cases."""
+
+    @property
+    def number(self) -> int:
+        return self.info.number
+
+    @property
+    def segments(self) -> list[Segment]:
+        return list(histograms.segment_numbers(self.model))
+
+    def volume(self) -> Ints:
+        """The number of cases on each of `days`."""
+        cases = np.zeros(len(self.days), np.int64)
+        for stored in self.stored_days:
+            if stored.cases:
+                cases[stored.day - self.days.start] = stored.cases
+        return cases
+
+    def daily(
+        self,
+        issue_ids: Collection[int] | None = None,
+        segment: Segment | None = None,
+        days: range | None = None,
+    ) -> Iterator[tuple[IssueModel, Histograms]]:
+        """Each issue's histograms, with a row for each of `days`; by default all of both."""
+        days = self.days if days is None else days
+        columns = [
+            column
+            for column, issue in enumerate(self.model.issues)
+            if issue_ids is None or issue.id in issue_ids
+        ]
+        number = ALL_CASES if segment is None else self._segment_number(segment)
+        for column, daily in histograms.read_daily(
+            self.db, self.number, number, columns, days.start, days.stop - 1
+        ):
+            yield self.model.issues[column], daily
+
+    def issue_named(self, name: str) -> int:
+        """The id of one of the model's issues."""
+        by_key = {issue_key(own): issue_id for issue_id, own in self.names.items()}
+        issue_id = by_key.get(issue_key(name)) or issues.named(self.db, name).id
+        if issue_id not in self.names:
+            raise NotFoundError(f"Model {self.number} does not have the issue {name!r}.")
+        return issue_id
+
+    def _segment_number(self, segment: Segment) -> int:
+        numbers = histograms.segment_numbers(self.model)
+        if segment in numbers:
+            return numbers[segment]
+        field, value = segment
+        if field in self.model.segments:
+            kept = ", ".join(own for name, own in numbers if name == field)
+            raise NotFoundError(f"Model {self.number} has no {field} {value!r}. It has: {kept}.")
+        raise NotFoundError(
+            f"Model {self.number} has no segment field {field!r}. It has: "
+            f"{', '.join(self.model.segments) or 'none'}. "
+            "Name the field in the setting segments.fields, and run `monitor train`."
+        )
+
+
+def open_history(db: Db, model: int | None = None) -> History | None:
+    """The active model's history, or None if there is no model yet; or another live model's."""
+    info = models.in_state(db, "active") if model is None else models.get(db, model)
+    if info is None:
+        return None
+    if info.state == "archived":
+        raise NotFoundError(
+            f"Model {info.number} is archived and has no history. "
+            f"`monitor models rebuild {info.number}` scores the cases with it again."
+        )
+    if chunks.remain(db, info.number):
+        raise NotFoundError(f"Model {info.number} has not scored all the cases yet.")
+    loaded = models.load(db, info)
+    names = issues.names(db)
+    stored_days = histograms.read_days(db, info.number)
+    with_cases = [stored.day for stored in stored_days if stored.cases]
+    days = range(with_cases[0], with_cases[-1] + 1) if with_cases else range(0)
+    own_names = {issue.id: names[issue.id] for issue in loaded.issues}
+    return History(db, info, loaded, own_names, stored_days, days)
+
+
+def require_history(db: Db, model: int | None = None) -> History:
+    if (history := open_history(db, model)) is not None:
+        return history
+    if candidate := models.in_state(db, "candidate"):
+        raise NotFoundError(
+            f"No model is active. Run `monitor models activate {candidate.number}`."
+        )
+    raise NotFoundError("There is no model yet. Run `monitor train FILE` on some examples.")

@@ -1,0 +1,112 @@
+"""The issues of one window in order, with their change and the ties that the data cannot break."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from monitor.config import TrendSettings
+from monitor.quantify.change import CLEAR, change_between, direction
+from monitor.store import estimates as stored
+from monitor.trends.estimates import Query, estimate_trends
+from monitor.trends.history import History, Segment
+
+RankBy = Literal["count", "cost", "change"]
+
+Figures = dict[str, Any]
+"""One window's `status`, `cases`, `drift` and the figures of an estimate, None for null."""
+
+
+@dataclass(frozen=True)
+class Ranked:
+    issue_id: int
+    issue: str
+    rank: int | None
+    """Shared by a run of issues that cannot be told from the first of them. None with no figure."""
+    tied: bool
+    figures: Figures
+    share_before: float | None
+    """In the window that ended just before this one began."""
+    change: str
+    """ "up", "down" or "no clear change", against that window."""
+    change_statistic: float
+
+
+def rank_issues(
+    history: History,
+    settings: TrendSettings,
+    day: int,
+    by: RankBy = "count",
+    segment: Segment | None = None,
+) -> list[Ranked]:
+    """The window that ends on `day`, largest first."""
+    length = settings.window_days
+    figures = window_figures(history, settings, day, segment)
+    before = window_figures(history, settings, day - length, segment)
+    changes = {}
+    for issue, daily in history.daily(None, segment, range(day - 2 * length + 1, day + 1)):
+        earlier, recent = daily.cases.reshape(2, 1, length, -1).sum(axis=2)
+        statistic = change_between(recent, earlier, issue.calibration.probability)[0]
+        changes[issue.id] = 0.0 if issue.calibration.weak else float(statistic)
+
+    spans = {issue: _span(figures[issue], changes[issue], by) for issue in figures}
+    order = sorted(
+        figures, key=lambda i: (spans[i] is None, -(spans[i] or (0,))[0], history.names[i])
+    )
+    ranks = _ranks([spans[issue] for issue in order])
+    return [
+        Ranked(
+            issue,
+            history.names[issue],
+            rank,
+            rank is not None and rank in ranks[max(place - 1, 0) : place] + ranks[place + 1 :][:1],
+            figures[issue],
+            before.get(issue, {}).get("share"),
+            direction(changes[issue]),
+            changes[issue],
+        )
+        for place, (issue, rank) in enumerate(zip(order, ranks, strict=True))
+    ]
+
+
+def window_figures(
+    history: History, settings: TrendSettings, day: int, segment: Segment | None = None
+) -> dict[int, Figures]:
+    """By issue id: the stored estimates if they are current for that day, or else new ones."""
+    current = history.info.estimated_with == settings.model_dump_json() and not any(
+        each.revision != each.estimated_revision and each.day <= day for each in history.stored_days
+    )
+    if current and segment is None:
+        names = ("status", "cases", "drift", *stored.FIGURES)
+        rows = stored.read(history.db, history.number, day, day)
+        if found := {row.issue: {name: row._mapping[name] for name in names} for row in rows}:
+            return found
+    return {
+        series.issue_id: series.estimates.row(0) | {"drift": bool(series.drift[0])}
+        for series in estimate_trends(history, settings, Query(None, day, day, segment))
+    }
+
+
+_Span = tuple[float, float, float]
+"""A value, and how far its interval reaches below and above it."""
+
+
+def _span(figures: Figures, change: float, by: RankBy) -> _Span | None:
+    if by == "change":
+        return None if figures["share"] is None else (change, CLEAR, CLEAR)
+    name = "count" if by == "count" else "cost_total"
+    value, low, high = (figures[name + end] for end in ("", "_low", "_high"))
+    if value is None:
+        return None
+    return value, np.inf if low is None else value - low, np.inf if high is None else high - value
+
+
+def _ranks(spans: list[_Span | None]) -> list[int | None]:
+    """For values in falling order. A new rank starts at one clearly below the last rank's first."""
+    ranks: list[int | None] = []
+    rank, leader = 0, None
+    for place, span in enumerate(spans, start=1):
+        if span and (leader is None or leader[0] - span[0] > np.hypot(leader[1], span[2])):
+            rank, leader = place, span
+        ranks.append(rank if span else None)
+    return ranks
