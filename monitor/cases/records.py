@@ -1,6 +1,6 @@
 """Reading one record, from Kafka, HTTP or a file, as a version of a case."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from typing import Annotated, Any
 
 import msgspec
@@ -21,30 +21,15 @@ from monitor.cases.limits import (
     TOO_LARGE,
 )
 from monitor.cases.masking import mask, mask_bytes, mask_value
+from monitor.cases.spelling import Spelling
 from monitor.cases.stamps import BadStampError, StampReader, TooEarlyError
 from monitor.cases.text import clean_text, shown
-from monitor.config import DateOrder, DecimalMark, Settings
+from monitor.config import Settings
 
 HOW_READ = "_how_read"
 """In a kept record, the key for what was known about it beyond its own fields."""
 
 _KEPT_BYTES_OF_OVERSIZED = 4096
-
-
-@dataclass
-class Spelling:
-    """What one value cannot say about itself. A file answers from its whole column."""
-
-    order: DateOrder | None = None
-    mark: DecimalMark | None = None
-
-    def date_order(self) -> DateOrder:
-        if self.order is None:
-            raise BadStampError("needs the order of day and month: set input.date_order")
-        return self.order
-
-    def decimal_mark(self) -> DecimalMark | None:
-        return self.mark
 
 
 class _OwnFormat(Struct, forbid_unknown_fields=True, gc=False):

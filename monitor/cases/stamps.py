@@ -13,6 +13,8 @@ from monitor.cases.months import month_number
 from monitor.config import DateOrder
 from monitor.errors import MonitorError
 
+ORDERS: tuple[DateOrder, ...] = ("dmy", "mdy", "ymd")
+
 _EARLIEST = to_day(EARLIEST_DATE) * 86_400 * SECOND
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _EPOCH = to_datetime(0)
@@ -179,7 +181,7 @@ def _date(text: str, order: Callable[[], DateOrder]) -> date:
             raise TooEarlyError("is a zero date")
         if len(parts[0]) == 4:
             day = ordered_date(parts, "ymd")
-        elif any(ordered_date(parts, each) for each in ("dmy", "mdy", "ymd")):
+        elif any(ordered_date(parts, each) for each in ORDERS):
             same_either_way = int(parts[0]) == int(parts[1]) and len(parts[2]) == 4
             chosen = "dmy" if same_either_way else order()
             if not (day := ordered_date(parts, chosen)):

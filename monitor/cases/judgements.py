@@ -1,0 +1,170 @@
+"""What each row of a label file says: the issues it is about, and those it was judged for."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from typing import Literal
+
+from monitor.cases import names
+from monitor.cases.decoding import BadRecordError
+from monitor.cases.example import issue_key
+from monitor.cases.fields import FieldMap, Record, find, name_key, single
+from monitor.cases.labels import answer, find_label_columns, find_separator, issue_of, names_in
+from monitor.cases.limits import MAX_ISSUES_PER_FILE, MAX_NAME_LENGTH
+from monitor.cases.sample import Sample
+from monitor.cases.text import shown
+from monitor.config import InputSettings
+from monitor.errors import InputError
+
+Blank = Literal["none", "unlabelled"]
+"""What an empty label cell means: no issue, or that nobody has looked."""
+
+_LIKELY_NONE = {"none", "other", "noissue", "unknown", "uncategorized", "uncategorised"}
+
+
+class Judge:
+    """Reads labels by what the whole file shows. Call `settle`, then `judge` for each row."""
+
+    def __init__(
+        self,
+        sample: Sample,
+        fields: FieldMap,
+        stated: list[str] | None,
+        spelling: InputSettings,
+        issues: Collection[str],
+        none: Collection[str],
+    ) -> None:
+        self._sample = sample
+        self._asked = [" ".join(name.split()) for name in issues if name.strip()]
+        self._none = {issue_key(name) for name in none}
+        self._where = find_label_columns(sample, fields, stated, self._asked)
+        self.columns = self._where.columns
+        self._separator = None
+        if not self._where.is_column_per_issue:
+            self._separator = find_separator(
+                sample, self.columns, spelling.label_separator, [*self._asked, *none]
+            )
+        self._has_judged = "judged" in sample.columns
+        self._blank: Blank | None = None
+        self._says_no = False
+        self._named: set[str] = set()
+        self._spellings: dict[str, str] = {}
+        self._all: frozenset[str] = frozenset()
+
+    def __str__(self) -> str:
+        split = f" (split at {shown(self._separator)})" if self._separator else ""
+        return f"{self._where}{split}"
+
+    def settle(self, rows: dict[int, Record], blank: Blank | None) -> None:
+        """Finds the issues and their commonest spellings. Raises InputError about empty cells."""
+        counts: Counter[str] = Counter()
+        blanks = []
+        for position, record in rows.items():
+            try:
+                yes, no, is_complete = self._said(record)
+            except BadRecordError:
+                continue
+            counts.update([*yes, *no])
+            self._says_no = self._says_no or bool(no)
+            if not is_complete:
+                blanks.append(position)
+        if self._where.is_column_per_issue:
+            counts.update(map(self._issue_of, self.columns))
+        self._named = set(map(issue_key, counts))
+        ranked = self._asked or sorted(counts, key=lambda name: (-counts[name], name))
+        for name in ranked:
+            if issue_key(name) not in self._none:
+                self._spellings.setdefault(issue_key(name), name)
+        self._all = frozenset(self._spellings.values())
+        self._check(blanks, blank)
+        self._blank = blank
+
+    def judge(self, record: Record) -> tuple[frozenset[str], frozenset[str]]:
+        """A row's labels and what it was judged for: nothing, if it is not labelled."""
+        yes, no, is_complete = self._said(record)
+        labels = self._issues(yes)
+        if no and not self._where.is_column_per_issue:  # It lists what it was judged for.
+            return labels, labels | self._issues(no)
+        # Where only a yes is ever marked, a row with a mark is one that somebody has looked at.
+        if is_complete or self._blank == "none" or (yes and not self._says_no):
+            return labels, self._all
+        return labels, labels | self._issues(no)
+
+    def notes(self) -> list[str]:
+        notes = [
+            f"No row has the label {shown(name)}."
+            for name in self._asked
+            if issue_key(name) not in self._named
+        ]
+        notes += [
+            f"No row has the category {shown(key)} of --none."
+            for key in sorted(self._none - self._named)
+        ]
+        if not self._asked and not self._has_judged:
+            notes += [
+                f"{shown(name)} is taken as an issue. If it means none, add --none {shown(name)}."
+                for key, name in self._spellings.items()
+                if key in _LIKELY_NONE
+            ]
+        return notes
+
+    def _said(self, record: Record) -> tuple[list[str], list[str], bool]:
+        """The names that a row says yes to and no to, and whether it leaves no cell empty."""
+        if self._where.is_column_per_issue:
+            answers = {self._issue_of(c): _answer(record, c) for c in self.columns}
+            yes = [name for name, said in answers.items() if said]
+            no = [name for name, said in answers.items() if said is False]
+            return yes, no, len(yes) + len(no) == len(answers)
+        listed = names_in(record, self.columns, self._separator)
+        judged = names_in(record, ["judged"], self._separator or ";") if self._has_judged else None
+        for column in self.columns:
+            if isinstance(table := find(record, column), dict) and single(table) is table:
+                judged = [*(judged or []), *(name for name in table if name != "nodes")]
+        if any(len(name) > MAX_NAME_LENGTH for name in [*(listed or []), *(judged or [])]):
+            raise BadRecordError(
+                f"a label is longer than the limit of {MAX_NAME_LENGTH} characters"
+            )
+        return listed or [], judged or [], listed is not None or bool(judged)
+
+    def _issue_of(self, column: str) -> str:
+        """A lone yes/no column that is just called "label" is about the one issue asked for."""
+        name = issue_of(column)
+        asked = [issue for issue in self._asked if name_key(issue) == name_key(name)]
+        if len(self.columns) == 1 and name_key(name) in names.LABELS[0] and not asked:
+            if len(self._asked) != 1:
+                raise InputError(
+                    f"{self._sample.name}: {shown(column)} says yes or no, but not to which issue. "
+                    "Add --issues NAME."
+                )
+            return self._asked[0]
+        return asked[0] if asked else name
+
+    def _issues(self, written: Iterable[str]) -> frozenset[str]:
+        keys = map(issue_key, written)
+        return frozenset(self._spellings[key] for key in keys if key in self._spellings)
+
+    def _check(self, blanks: list[int], blank: Blank | None) -> None:
+        where = f"{self._sample.name}: {shown(self.columns[0])}"
+        if len(self._all) > MAX_ISSUES_PER_FILE:
+            raise InputError(
+                f"{where} names {len(self._all):,} issues, past the limit of "
+                f"{MAX_ISSUES_PER_FILE:,}. Choose some with --issues, or check --labels."
+            )
+        if not self._all:
+            raise InputError(
+                f"{where} names no issue. Add --issues A,B to say which ones these cases are not "
+                "about, or choose another column with --labels."
+            )
+        if blanks and blank is None:
+            raise InputError(
+                f"{self._sample.name}: {len(blanks):,} of {len(self._sample.records):,} rows have "
+                f"an empty label cell, the first in row {blanks[0]}. Add --blank none if that means "
+                "no issue, or --blank unlabelled if they were not labelled."
+            )
+
+
+def _answer(record: Record, column: str) -> bool | None:
+    value = find(record, column)
+    try:
+        return answer(value)
+    except ValueError:
+        raise BadRecordError(f"{column} is {shown(value)}, not yes or no") from None

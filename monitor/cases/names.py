@@ -1,0 +1,133 @@
+"""What help desks and people call each part of a case. Names are as `name_key` gives them."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from monitor.cases.fields import name_key
+
+
+def _names(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
+
+
+# In each list the likelier name comes first.
+IDS = _names("id uuid guid sysid")
+DOUBTFUL_IDS = _names("key number reference ref no nr nummer")
+TIMESTAMPS = _names(
+    "timestamp openedat opened datetimeopened createdat created createdtimestamp createdtime "
+    "createddate createdon createddatetime datecreated datetimecreated creationdate creationtime "
+    "createdate createtime createdutc syscreatedon openeddate dateopened opendate openedon "
+    "requested requestedat submitted submittedat submitdate datesubmitted received receivedat "
+    "datereceived reported reportedat datereported erstellt erstelltam créé créée creado "
+    "datetime date ts time datum fecha"
+)
+UPDATES = _names(
+    "updated updatedat updatedtimestamp updatedon updateddate updatedtime sysupdatedon "
+    "lastupdated lastupdatetime lastupdatedtime lastmodifieddate datetimelastmodified "
+    "lastmodified modified modifiedat aktualisiert"
+)
+TITLES = _names(
+    "subject summary shortdescription title headline betreff titel zusammenfassung sujet objet "
+    "titre résumé asunto título assunto oggetto onderwerp"
+)
+BODIES = _names(
+    "text descriptiontext description body content message narrative details beschreibung "
+    "texte texto descripción descrição descrizione omschrijving"
+)
+REMARKS = _names("comment comments note notes feedback review question transcript complaint")
+"""The text only where there is no other: beside a subject, these are what agents wrote later."""
+COSTS = _names(
+    "cost costs totalcost timespent totaltimespent timeworked hoursspent minutesspent "
+    "hoursworked handletime handlingtime kosten coût coste costo custo"
+)
+SEGMENTS = _names(
+    "product project projectkey channel via origin source contacttype priority os platform "
+    "device browser version appversion locale language country region market brand plan tier"
+)
+SEGMENT_NAMES = {
+    "projectkey": "project",
+    "via": "channel",
+    "origin": "channel",
+    "contacttype": "channel",
+    "appversion": "version",
+}
+LABELS = (
+    _names("labels label issues issue class classes"),
+    _names("category categories topic topics reason contactreason kategorie catégorie categoría"),
+    _names("components component"),
+    _names("tags tag"),
+    _names("type subcategory"),
+)
+"""In tiers. The first tier with a filled column is used."""
+
+CONTAINERS = _names("fields ticket case issue incident data payload source properties node after")
+"""Objects that hold the record's own fields, unlike `user` or `milestone`."""
+LISTS = _names(
+    "tickets issues cases incidents records result results items data rows value examples "
+    "nodes edges hits repository search"
+)
+"""Where an API's answer holds its records."""
+
+_PREFIX = re.compile(r"ticket|case|issue|incident|inc|request|tweet|complaint|conversation|call")
+_UNIT = re.compile(r"\s*[(\[][^()\[\]]*[)\]]\s*$|[ _](?:usd|eur|gbp|chf|hours|minutes)$", re.I)
+_LABEL_NAMES = frozenset(name for tier in LABELS for name in tier)
+_KINDS = (IDS + DOUBTFUL_IDS, TIMESTAMPS, UPDATES, TITLES, BODIES + REMARKS, COSTS, _LABEL_NAMES)
+
+
+@dataclass(frozen=True)
+class Vendor:
+    name: str
+    signs: tuple[str, ...]
+    """Its export has all the columns of one of these."""
+    ids: tuple[str, ...]
+    """What people call a case by, which its CSV and its API have in common."""
+
+
+VENDORS = (
+    Vendor("Jira", ("key summary",), ("key",)),
+    Vendor("ServiceNow", ("number shortdescription", "sysid"), ("number",)),
+    Vendor(
+        "Salesforce", ("casenumber", "datetimeopened", "id createddate attributes"), ("number",)
+    ),
+    Vendor("GitHub", ("number title", "htmlurl title"), ("number", "htmlurl", "url")),
+    Vendor("Freshdesk", ("ticketid createdtime", "frdueby"), ()),
+    Vendor("Zendesk", ("via subject", "ticketcreatedtimestamp", "id subject requested"), ()),
+)
+
+
+def spellings(column: str) -> tuple[str, ...]:
+    """A column's name, and then that name without what surrounds it.
+
+    >>> spellings("fields.Ticket ID"), spellings("Cost (EUR)")
+    (('ticketid', 'id'), ('costeur', 'cost'))
+    """
+    head, _, rest = column[:300].partition(".")
+    if rest and name_key(head) in CONTAINERS:
+        return spellings(rest)
+    keys = [name_key(column), name_key(_UNIT.sub("", column[:300]))]
+    if prefix := _PREFIX.match(keys[1]):
+        keys.append(keys[1][prefix.end() :])
+    return tuple(dict.fromkeys(filter(None, keys)))
+
+
+def called(columns: Iterable[str], names: Iterable[str]) -> list[str]:
+    """The columns that have one of the names, the likeliest first."""
+    ranks = {name: rank for rank, name in enumerate(names)}
+    found = {}
+    for column in columns:
+        if fits := [(ranks[key], n) for n, key in enumerate(spellings(column)) if key in ranks]:
+            found[column] = min(fits)
+    return sorted(found, key=lambda column: (found[column], column))
+
+
+def kinds_named(columns: Iterable[str]) -> int:
+    """How many different parts of a case these names stand for."""
+    keys = {key for column in columns for key in spellings(column)}
+    return sum(not keys.isdisjoint(kind) for kind in _KINDS)
+
+
+def vendor_of(columns: Iterable[str]) -> Vendor | None:
+    keys = {key for column in columns for key in spellings(column)}
+    fitting = (v for v in VENDORS if any(keys.issuperset(sign.split()) for sign in v.signs))
+    return next(fitting, None)
