@@ -44,6 +44,7 @@ def read_examples(
     blank: Blank | None = None,
     none: Collection[str] = (),
     drawn: Drawn = "unknown",
+    name: str | None = None,
     clock: Clock = time.time,
 ) -> ExampleFile:
     """The examples in a file, each with the id that `open_cases` gives its row.
@@ -52,7 +53,7 @@ def read_examples(
     label cell means, and `none` lists categories that mean no issue. A row's own `judged`, `drawn`
     and `weight`, as the product exports them, come first. Raises InputError naming a flag to add.
     """
-    with open_cases(path, settings, clock, for_examples=True) as file:
+    with open_cases(path, settings, clock, name=name, for_examples=True) as file:
         problems: dict[int, str] = {}
         rows = _rows(file, problems)
         if not rows:

@@ -24,10 +24,18 @@ _ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
 @contextmanager
 def open_cases(
-    path: Path | str, settings: Settings, clock: Clock, *, for_examples: bool = False
+    path: Path | str,
+    settings: Settings,
+    clock: Clock,
+    *,
+    name: str | None = None,
+    for_examples: bool = False,
 ) -> Iterator["CaseFile"]:
-    """Opens a file, or standard input for "-". Raises InputError, naming the flag that helps."""
-    with open_source(path, settings.input.max_expansion) as source, closing(Ranks()) as ranks:
+    """Opens a file, or standard input for "-". `name` stands for the path in what it says.
+
+    Raises InputError, naming the flag that would help.
+    """
+    with open_source(path, settings.input.max_expansion, name) as source, closing(Ranks()) as ranks:
         yield CaseFile(source, settings, clock, ranks, for_examples)
 
 

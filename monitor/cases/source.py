@@ -100,10 +100,10 @@ class Source:
 
 
 @contextmanager
-def open_source(path: Path | str, max_expansion: int) -> Iterator[Source]:
+def open_source(path: Path | str, max_expansion: int, name: str | None = None) -> Iterator[Source]:
     """Standard input ("-") and pipes are first copied to a temporary file that has no name."""
     is_input = str(path) == STANDARD_INPUT
-    name = "standard input" if is_input else clean_text(str(path))
+    name = clean_text(name or ("standard input" if is_input else str(path)))
     with ExitStack() as stack:
         try:
             file = sys.stdin.buffer if is_input else stack.enter_context(Path(path).open("rb"))
