@@ -9,13 +9,38 @@ from fastapi import Depends, FastAPI
 from monitor.cases.days import Clock
 from monitor.config import Settings
 from monitor.store.database import Store
-from monitor.web import health, sign_in
-from monitor.web.access import Context, guard_api
+from monitor.web import gauges, health, pages, remote_read, sign_in
+from monitor.web.access import Context, guard_api, guard_metrics
+from monitor.web.api import (
+    alerts,
+    cases,
+    emerging,
+    issues,
+    labelling,
+    models,
+    overview,
+    report,
+    search,
+    trends,
+)
 from monitor.web.failures import answer_failures
 from monitor.web.safety import Safety, check_exposure
 from monitor.web.shapes import Problem
 
 __all__ = ["check_exposure", "create_app"]
+
+_API = (
+    overview.router,
+    trends.router,
+    report.router,
+    alerts.router,
+    cases.router,
+    search.router,
+    emerging.router,
+    labelling.router,
+    issues.router,
+    models.router,
+)
 
 
 def create_app(
@@ -42,8 +67,12 @@ def create_app(
     app.add_middleware(Safety, web=settings.web)
     answer_failures(app)
 
+    for router in _API:
+        app.include_router(router, prefix="/api", dependencies=[Depends(guard_api)])
+    for router in (gauges.router, remote_read.router):
+        app.include_router(router, dependencies=[Depends(guard_metrics)])
     app.include_router(health.router)
     app.include_router(sign_in.router)
-    for topic in ():
-        app.include_router(topic.router, prefix="/api", dependencies=[Depends(guard_api)])
+    app.include_router(pages.router)
+    app.mount("/static", pages.RevalidatedFiles(directory=pages.STATIC))
     return app

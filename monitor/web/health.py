@@ -5,6 +5,7 @@ from typing import Literal
 from fastapi import APIRouter, Request, Response
 
 from monitor.errors import MonitorError
+from monitor.store import models
 from monitor.web.access import context_of, role_of
 from monitor.web.shapes import Shape
 
@@ -33,7 +34,8 @@ def ready(request: Request, response: Response) -> Readiness:
     context = context_of(request)
     problems = dict(context.problems())
     try:
-        context.store.ping()
+        with context.store.reading() as db:
+            models.in_state(db, "active")
     except MonitorError as error:
         problems["store"] = str(error)
     if problems:

@@ -2,6 +2,7 @@
 
 import mimetypes
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,9 @@ from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
 
 from monitor.config import Settings
+from monitor.errors import MonitorError
+from monitor.store import facts, models
+from monitor.store.database import Db, Store
 from monitor.web.access import context_of, role_of
 from monitor.web.tokens import Role, needs_token
 
@@ -57,27 +61,35 @@ class RevalidatedFiles(StaticFiles):
         return response
 
 
-def is_made_up(settings: Settings) -> bool:
-    return settings.product == "demo"
+def is_made_up(db: Db) -> bool:
+    return bool(facts.get(db, facts.MADE_UP))
+
+
+def _about(store: Store, settings: Settings) -> dict[str, object]:
+    """If the store is away the frame still loads, and the page's first request says why."""
+    time_zone, made_up = settings.time_zone, False
+    with suppress(MonitorError), store.reading() as db:
+        made_up = is_made_up(db)
+        if active := models.in_state(db, "active"):
+            time_zone = models.load(db, active).time_zone
+    return {"product": settings.product, "time_zone": time_zone, "made_up": made_up}
 
 
 def _frame(page: Page) -> Callable[[Request], HTMLResponse]:
     def serve(request: Request) -> HTMLResponse:
-        settings = context_of(request).settings
-        role = role_of(request)
-        reader = role if role and role >= Role.READ else None
-        html = TEMPLATES.get_template("page.html").render(
-            page=page if reader else _SIGN_IN,
+        context, role = context_of(request), role_of(request)
+        template = TEMPLATES.get_template("page.html")
+        if role is None or role < Role.READ:
+            html = template.render(page=_SIGN_IN, role=None)
+            return HTMLResponse(html, 403 if role else 401, {"WWW-Authenticate": "Bearer"})
+        html = template.render(
+            page=page,
             menu=MENU,
-            role=reader and reader.name.lower(),
-            signed_in=needs_token(settings.web),
-            product=reader and settings.product != "default" and settings.product,
-            made_up=is_made_up(settings),
-            time_zone=settings.time_zone,
+            role=role.name.lower(),
+            signed_in=needs_token(context.settings.web),
+            **_about(context.store, context.settings),
         )
-        if reader:
-            return HTMLResponse(html)
-        return HTMLResponse(html, 403 if role else 401, {"WWW-Authenticate": "Bearer"})
+        return HTMLResponse(html)
 
     return serve
 

@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from typing import Annotated, Self
 
-from fastapi import Path
+from fastapi import Path, Query, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from monitor.cases.case import COST_SCALE, Case
@@ -14,6 +14,9 @@ MAX_ID = 2**31 - 1
 Day = Annotated[date, Field(ge=date(1900, 1, 1), le=date(2200, 1, 1))]
 Id = Annotated[int, Path(ge=0, le=MAX_ID)]
 """An issue's id or a model's number in a path, within what both databases can compare."""
+Offset = Annotated[int, Query(ge=0, le=MAX_ID)]
+Words = Annotated[str, Field(max_length=200, pattern=r"^[^\x00]*$")]
+"""A name or a note. PostgreSQL cannot store NUL."""
 
 
 class Shape(BaseModel):
@@ -48,3 +51,18 @@ class CaseOut(Shape):
             segments=case.segments,
             probability=probability,
         )
+
+
+class Download(Response):
+    @classmethod
+    def named(cls, file_name: str, content: str | bytes) -> Self:
+        """The name goes into a header as it is, so it must not come from a user."""
+        return cls(content, headers={"Content-Disposition": f'attachment; filename="{file_name}"'})
+
+
+class CsvResponse(Download):
+    media_type = "text/csv"
+
+    def render(self, content: str) -> bytes:
+        # Without the byte-order mark, Excel reads UTF-8 as a local code page.
+        return content.encode("utf-8-sig")

@@ -9,12 +9,12 @@ export function issueMenu(issue) {
   return [
     writeButton("button", "Rename", () => rename(issue)),
     writeButton("button", "Merge", () => merge(issue)),
-    writeButton("button", "Retire", () => retire(issue)),
+    issue.retired ? writeButton("button", "Bring back", () => bringBack(issue)) : writeButton("button", "Retire", () => retire(issue)),
   ];
 }
 
 function rename(issue) {
-  const name = h("input", { value: issue.name, required: true, maxlength: 100 });
+  const name = h("input", { value: issue.name, required: true, maxlength: 200 });
   const note = h("p.muted", "Its history and examples stay. Dashboards and settings that use the old name need the new one.");
   ask("Rename this issue", [field("Name", name), note], "Rename", async () => {
     await patch(`issues/${issue.id}`, { name: name.value });
@@ -37,7 +37,12 @@ async function merge(issue) {
 function retire(issue) {
   const note = h("p.muted", "The next model leaves it out, and its gauges and alerts then go. Its cases stay.");
   ask(`Retire “${issue.name}”`, note, "Retire", async () => {
-    await post(`issues/${issue.id}/retire`);
+    await patch(`issues/${issue.id}`, { retired: true });
     location.href = "label";
   });
+}
+
+async function bringBack(issue) {
+  await patch(`issues/${issue.id}`, { retired: false });
+  location.reload();
 }

@@ -17,7 +17,7 @@ export const DRAWN = {
 export function progressPanel(issue) {
   const counts = h("div.stack.tight");
   const forecast = h("div.stack.tight");
-  const train = trainButton(() => (location.href = link("models", { issue: issue.id })), issue);
+  const train = trainButton("Train a model", () => (location.href = link("models", { issue: issue.id })));
   const element = h("aside.card.stack", { "aria-label": "Progress" }, counts, forecast,
     h("div.row", train, issue.estimated && h("a.button", { href: link("issue", { id: issue.id }) }, "See the trend")));
 

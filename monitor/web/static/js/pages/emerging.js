@@ -11,14 +11,14 @@ const PAGE = 20;
 const SCAN_POLL_MS = 3000;
 
 const load = loader(main, async () => {
-  const { day, to } = view();
-  const { through, days_waiting, groups } = await get("emerging", { day, to, limit: PAGE });
+  const { day, offset = 0 } = view();
+  const { through, days_waiting, groups, more } = await get("emerging", { day, offset, limit: PAGE });
   if (days_waiting > 0) setTimeout(() => load({ quietly: true }), SCAN_POLL_MS);
-  const older = groups.length === PAGE && link("emerging", { to: addDays(groups.at(-1).first_day, -1) });
+  const older = more && link("emerging", { day, offset: Number(offset) + PAGE });
   return [
     heading("Emerging issues",
       day ? `Groups of cases that were surging on ${longDay(day)}.` : "Groups of cases whose wording has surged. Finding them needs no model and no examples.",
-      (day || to) && h("a.button", { href: "emerging" }, "Show the newest")),
+      Boolean(day || offset) && h("a.button", { href: "emerging" }, "Show the newest")),
     days_waiting > 0 && h("p.notice", `Still looking: ${plural(days_waiting, "day")} to go.`),
     groups.length ? groups.map(groupCard) : days_waiting === 0 && card(null, nothing(through)),
     older && h("div.row", h("a.button", { href: older }, "Older")),

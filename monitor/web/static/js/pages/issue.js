@@ -117,12 +117,13 @@ loader(main, async () => {
   [status, issue] = await Promise.all([get("status"), get(`issues/${view().id}`)]);
   document.title = `${issue.name} · trend-monitor`;
   const label = h("a.button", { href: link("label", { issue: issue.id }) }, "Label or edit");
-  const { estimate } = issue.newest ?? {};
+  const [standing] = issue.estimated && status.cases ? (await get("overview", { issue: issue.id })).issues : [];
+  const estimate = standing?.estimate;
   const title = h("header.row.spread",
     h("div", h("h1", issue.name), estimate && h("p.muted", `All cases of ${days(estimate.first_day, estimate.day)}`, warningBadges(estimate))),
     label);
-  if (!issue.newest) return [title, card(null, empty("No trend yet", "The active model does not know this issue. Label some examples, then ", h("a", { href: "models" }, "train"), "."))];
+  if (!standing) return [title, card(null, empty("No trend yet", "The active model does not know this issue. Label some examples, then ", h("a", { href: "models" }, "train"), "."))];
   addEventListener("popstate", () => loadTrend());
   loadTrend().then(() => loadAlerts());
-  return [title, newest(issue.newest), trendCard, casesCard, alertsCard];
+  return [title, newest(standing), trendCard, casesCard, alertsCard];
 })();

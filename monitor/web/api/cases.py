@@ -1,0 +1,180 @@
+"""Taking cases in, and listing the records that could not be read."""
+
+import codecs
+from contextlib import closing, suppress
+from datetime import datetime
+from typing import Annotated, Self
+
+import msgspec
+from fastapi import APIRouter, HTTPException, Query, Request
+from starlette.concurrency import run_in_threadpool
+
+from monitor.cases.case import Origin, Reject
+from monitor.cases.days import SECOND, to_datetime
+from monitor.cases.decoding import BadRecordError, decode_json, encode_json
+from monitor.cases.identity import Ranks
+from monitor.cases.records import RecordReader
+from monitor.errors import InputError
+from monitor.pipeline.ingest import Ingester, Tally
+from monitor.store import rejects
+from monitor.web.access import Context, StoreDep, context_of
+from monitor.web.shapes import Shape
+
+router = APIRouter(tags=["Cases"])
+
+MAX_RECORDS = 50_000
+_RECORDS_PER_TRANSACTION = 2_000
+_CASE = {
+    "type": "object",
+    "description": "The `fields` settings can give these other names.",
+    "properties": {
+        "id": {"type": "string"},
+        "timestamp": {"type": "string", "format": "date-time"},
+        "text": {"type": "string"},
+        "cost": {"type": ["number", "null"]},
+        "segments": {"type": "object", "additionalProperties": {"type": "string"}},
+        "updated": {"type": "string", "format": "date-time"},
+    },
+}
+_BODY = {
+    "required": True,
+    "content": {
+        "application/json": {"schema": {"anyOf": [_CASE, {"type": "array", "items": _CASE}]}},
+        "application/x-ndjson": {"schema": {"type": "string"}},
+    },
+}
+
+
+class Rejected(Shape):
+    source: str
+    position: int
+    """The row, line or place in the array, counted from 1; or the Kafka offset."""
+    id: str | None
+    reason: str
+
+    @classmethod
+    def of(cls, reject: Reject, **more: object) -> Self:
+        # A reason may quote input that is not valid Unicode.
+        reason = reject.reason.encode(errors="replace").decode()
+        source, position = reject.origin.source, reject.origin.position
+        return cls(source=source, position=position, id=reject.case_id, reason=reason, **more)
+
+
+class Ingested(Shape):
+    new: int
+    replaced: int
+    unchanged: int
+    rejected: int
+    """Kept with their reasons, to be replayed."""
+    forgotten: int
+    """Passed over, because `monitor forget` deleted their case."""
+    rejects: list[Rejected]
+    """The first 20."""
+
+    @classmethod
+    def of(cls, tally: Tally, **more: object) -> Self:
+        return cls(
+            new=tally.new,
+            replaced=tally.replaced,
+            unchanged=tally.unchanged,
+            rejected=tally.rejected,
+            forgotten=tally.forgotten,
+            rejects=[Rejected.of(reject) for reject in tally.first_rejects],
+            **more,
+        )
+
+
+class KeptReject(Rejected):
+    received: datetime
+
+
+class Rejects(Shape):
+    total: int
+    rejects: list[KeptReject]
+    """Oldest first."""
+    next: int | None
+    """Pass it as `after` for the next page."""
+
+
+@router.post("/cases", openapi_extra={"requestBody": _BODY})
+async def send_cases(request: Request) -> Ingested:
+    """Store and count one object, an array of them, or JSON Lines.
+
+    An answer of 200 means that every record is committed, as a case or as a reject. After any
+    other answer, send the request again: nothing is counted twice.
+    """
+    if request.headers.get("content-encoding", "identity") != "identity":
+        raise HTTPException(415, "Send the body uncompressed, or upload it to /api/files/cases.")
+    return await run_in_threadpool(_ingest, await request.body(), context_of(request))
+
+
+@router.get("/rejects")
+def list_rejects(
+    store: StoreDep,
+    after: Annotated[int, Query(ge=0, lt=2**63)] = 0,
+    limit: Annotated[int, Query(ge=1, le=100)] = 20,
+) -> Rejects:
+    """The records that could not be read, each with its origin and the reason."""
+    with store.reading() as db:
+        found, total = rejects.page(db, after, limit + 1), rejects.count(db)
+    listed = [
+        KeptReject.of(kept.reject, received=to_datetime(int(kept.received * SECOND)))
+        for kept in found[:limit]
+    ]
+    more = len(found) > limit
+    return Rejects(total=total, rejects=listed, next=found[limit - 1].number if more else None)
+
+
+def _ingest(body: bytes, context: Context) -> Ingested:
+    records = [
+        (position, record)
+        for position, record in enumerate(_split(body.removeprefix(codecs.BOM_UTF8)), start=1)
+        if record.strip()
+    ]
+    ingester, tally = Ingester(context.store, context.settings, context.clock), Tally()
+    with closing(Ranks()) as ranks:
+        reader = RecordReader(context.settings, context.clock, ranks=ranks)
+        for start in range(0, len(records), _RECORDS_PER_TRANSACTION):
+            batch = records[start : start + _RECORDS_PER_TRANSACTION]
+            tally += ingester.ingest([reader.read_json(r, Origin("http", at)) for at, r in batch])
+    return Ingested.of(tally)
+
+
+def _split(body: bytes) -> list[bytes]:
+    """Each record's own bytes, so that a bad one costs no other."""
+    if not body.strip():
+        raise InputError("The body is empty. Send a JSON object, an array of them, or JSON Lines.")
+    if body.lstrip().startswith(b"["):
+        records = _elements(body)
+    else:
+        records = body.rstrip().split(b"\n", MAX_RECORDS)
+        # An object written over several lines has no line that is a whole record.
+        if _is_one_value(body) or not any(_looks_whole(line) for line in records):
+            return [body]
+    if len(records) > MAX_RECORDS:
+        raise HTTPException(413, f"The request is over the limit of {MAX_RECORDS:,} records.")
+    return records
+
+
+def _elements(array: bytes) -> list[bytes]:
+    with suppress(ValueError, RecursionError):
+        raw = msgspec.json.decode(array, type=list[msgspec.Raw])
+        return [bytes(element) for element in raw[: MAX_RECORDS + 1]]
+    try:
+        lenient = decode_json(array)
+    except BadRecordError as error:
+        raise InputError(f"Nothing was stored, since the array cannot be read: {error}.") from None
+    assert isinstance(lenient, list)
+    return [encode_json(element) for element in lenient[: MAX_RECORDS + 1]]
+
+
+def _is_one_value(body: bytes) -> bool:
+    try:
+        msgspec.json.decode(body, type=msgspec.Raw)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def _looks_whole(line: bytes) -> bool:
+    return line.lstrip().startswith(b"{") and line.rstrip().endswith(b"}")

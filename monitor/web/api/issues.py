@@ -1,0 +1,152 @@
+"""Listing, renaming, merging and retiring issues, and exporting their examples."""
+
+import io
+from collections import Counter
+from typing import Annotated, Any
+
+import msgspec
+from fastapi import APIRouter, Query, Response
+from pydantic import Field
+
+from monitor.cases.days import to_date, to_datetime
+from monitor.cases.example import Example
+from monitor.cases.spreadsheet import write_csv
+from monitor.store import examples, issues, models
+from monitor.store.database import Db
+from monitor.web.access import StoreDep
+from monitor.web.shapes import MAX_ID, CsvResponse, Download, Id, Offset, Shape, Words
+
+router = APIRouter(tags=["Issues"])
+
+
+class Issue(Shape):
+    id: int
+    name: str
+    retired: bool
+    """Left out of the next model."""
+    estimated: bool
+    """The active model has it."""
+
+
+class ListedIssue(Issue):
+    accepted: int
+    """Examples that are about it."""
+    rejected: int
+    """Examples that were judged not to be."""
+
+
+class Issues(Shape):
+    total: int
+    issues: list[ListedIssue]
+
+
+class IssueChange(Shape):
+    name: Words | None = None
+    retired: bool | None = None
+
+
+class Merge(Shape):
+    into: int = Field(ge=0, le=MAX_ID)
+
+
+class JsonLinesResponse(Download):
+    media_type = "application/x-ndjson"
+
+
+@router.get("/issues")
+def list_issues(
+    store: StoreDep,
+    retired: Annotated[bool, Query(description="Include the retired ones.")] = False,
+    limit: Annotated[int, Query(ge=1, le=issues.MAX_ISSUES)] = issues.MAX_ISSUES,
+    offset: Offset = 0,
+) -> Issues:
+    """By name."""
+    with store.reading() as db:
+        found = [issue for issue in issues.listed(db) if retired or not issue.retired]
+        estimated, labelled = _estimated(db), examples.read(db)
+    accepted = Counter(name for example in labelled for name in example.labels)
+    judged: Counter[str] = Counter()
+    for names, count in Counter(example.judged for example in labelled).items():
+        judged.update(dict.fromkeys(names, count))
+    found.sort(key=lambda issue: issue.name.casefold())
+    listed = [
+        ListedIssue(
+            **vars(issue),
+            estimated=issue.id in estimated,
+            accepted=accepted[issue.name],
+            rejected=judged[issue.name] - accepted[issue.name],
+        )
+        for issue in found[offset : offset + limit]
+    ]
+    return Issues(total=len(found), issues=listed)
+
+
+@router.get("/issues/{issue_id}")
+def read_issue(issue_id: Id, store: StoreDep) -> Issue:
+    with store.reading() as db:
+        return _issue(db, issue_id)
+
+
+@router.patch("/issues/{issue_id}")
+def change_issue(issue_id: Id, change: IssueChange, store: StoreDep) -> Issue:
+    """Rename it, which shows everywhere at once, or retire it from the next model or bring it back."""
+    with store.writing() as db:
+        if change.name is not None:
+            issues.rename(db, issue_id, change.name)
+        if change.retired is not None:
+            issues.set_retired(db, issue_id, change.retired)
+    return read_issue(issue_id, store)
+
+
+@router.post("/issues/{issue_id}/merge")
+def merge_issue(issue_id: Id, merge: Merge, store: StoreDep) -> Issue:
+    """Move its examples to another issue, and retire it. Answers with the other issue."""
+    with store.writing() as db:
+        examples.merge_issues(db, issue_id, merge.into)
+    return read_issue(merge.into, store)
+
+
+@router.get("/examples.jsonl", response_class=JsonLinesResponse)
+def examples_as_json_lines(store: StoreDep) -> Response:
+    """Every example, with the issues that it was judged for and how it was drawn."""
+    with store.reading() as db:
+        lines = msgspec.json.Encoder().encode_lines([_record(each) for each in examples.read(db)])
+    return JsonLinesResponse.named("examples.jsonl", lines)
+
+
+@router.get("/examples.csv", response_class=CsvResponse)
+def examples_as_csv(store: StoreDep) -> Response:
+    """The same for a spreadsheet. Text that would start a formula gets a leading apostrophe."""
+    out = io.StringIO()
+    with store.reading() as db:
+        columns = ("id", "timestamp", "text", "labels", "judged", "drawn", "weight")
+        write_csv(map(_record, examples.read(db)), columns, out)
+    return CsvResponse.named("examples.csv", out.getvalue())
+
+
+def _issue(db: Db, issue_id: int) -> Issue:
+    return Issue(**vars(issues.get(db, issue_id)), estimated=issue_id in _estimated(db))
+
+
+def _estimated(db: Db) -> set[int]:
+    active = models.in_state(db, "active")
+    return {issue.id for issue in models.load(db, active).issues} if active else set()
+
+
+def _record(example: Example) -> dict[str, Any]:
+    timestamp = None
+    if stamp := example.stamp:
+        # A stamp that had no zone keeps its day, which an instant in UTC might not.
+        moment = to_datetime(stamp.instant)
+        same_day = stamp.written_day is None or to_date(stamp.written_day) == moment.date()
+        timestamp = moment if same_day else to_date(stamp.written_day or 0)
+    return {
+        "id": example.id,
+        "timestamp": timestamp,
+        "text": example.text,
+        "segments": example.segments,
+        "labels": sorted(example.labels),
+        "judged": sorted(example.judged),
+        "drawn": example.drawn,
+        "weight": example.weight,
+    }

@@ -1,0 +1,194 @@
+"""The state of the store, and the issues of the newest window in order."""
+
+from datetime import date, datetime
+from typing import Annotated, Literal, get_args
+
+from fastapi import APIRouter, Query, Request
+
+from monitor.cases.days import SECOND, day_at, to_date, to_datetime
+from monitor.config import Method, TrendSettings
+from monitor.errors import NotFoundError
+from monitor.store import cases, estimates, examples, issues, rejects
+from monitor.trends.estimates import newest_complete_day
+from monitor.trends.history import History, open_history, require_history
+from monitor.trends.ranking import RankBy, rank_issues
+from monitor.web.access import ClockDep, SettingsDep, StoreDep, context_of
+from monitor.web.api.trends import Estimate, estimate_from
+from monitor.web.shapes import Offset, Shape
+
+router = APIRouter(tags=["Overview"])
+
+RECENT_DAYS = 84
+
+
+class Status(Shape):
+    now: datetime
+    cases: int
+    first_day: date | None
+    last_day: date | None
+    newest: datetime | None
+    """The time of the newest case."""
+    rejects: int
+    examples: int
+    issues: int
+    model: int | None
+    """The active one."""
+    method: Method
+    methods: list[Method]
+    window_days: int
+    segments: dict[str, list[str]]
+    """For each field, the values that have trends of their own."""
+    problems: dict[str, str]
+    """For each stage of this worker that is failing, why."""
+
+
+class Change(Shape):
+    """Against the window that ended just before this one began."""
+
+    direction: Literal["up", "down", "no clear change"] | None
+    """Null unless both windows have an estimate."""
+    share_before: float | None
+
+
+class Recent(Shape):
+    """The share and its interval for each of the last `recent_days`, oldest first."""
+
+    share: list[float | None]
+    low: list[float | None]
+    high: list[float | None]
+
+
+class Standing(Shape):
+    id: int
+    name: str
+    rank: int | None
+    """Shared by issues that the data cannot tell apart. Null without a figure to rank by."""
+    tied: bool
+    estimate: Estimate
+    change: Change
+    recent: Recent
+
+
+class Overview(Shape):
+    model: int
+    method: Method
+    first_day: date
+    day: date
+    complete: bool
+    cases: int
+    has_costs: bool
+    recent_days: int
+    total: int
+    """The issues that match, on all pages."""
+    offset: int
+    limit: int
+    issues: list[Standing]
+
+
+@router.get("/status")
+def status(request: Request, store: StoreDep, settings: SettingsDep, clock: ClockDep) -> Status:
+    """What the store holds, how fresh it is, and which model is active."""
+    with store.reading() as db:
+        history = open_history(db)
+        oldest, newest = cases.oldest_instant(db), cases.newest_instant(db)
+        segments: dict[str, list[str]] = {}
+        if history:
+            count, days = int(history.volume().sum()), list(history.days)
+            for field, value in history.segments:
+                segments.setdefault(field, []).append(value)
+        else:
+            count = cases.count(db)
+            days = [day_at(at / SECOND, settings.time_zone) for at in (oldest, newest) if at]
+        return Status(
+            now=to_datetime(int(clock() * SECOND)),
+            cases=count,
+            first_day=to_date(days[0]) if days else None,
+            last_day=to_date(days[-1]) if days else None,
+            newest=None if newest is None else to_datetime(newest),
+            rejects=rejects.count(db),
+            examples=examples.count(db),
+            issues=sum(not issue.retired for issue in issues.listed(db)),
+            model=history.number if history else None,
+            method=settings.trends.method,
+            methods=list(get_args(Method)),
+            window_days=settings.trends.window_days,
+            segments=segments,
+            problems=context_of(request).problems(),
+        )
+
+
+@router.get("/overview")
+def overview(
+    store: StoreDep,
+    settings: SettingsDep,
+    clock: ClockDep,
+    by: RankBy = "count",
+    q: Annotated[str, Query(max_length=200, description="Part of an issue's name.")] = "",
+    issue: Annotated[int | None, Query(description="Only the issue with this id.")] = None,
+    limit: Annotated[int, Query(ge=1, le=200)] = 50,
+    offset: Offset = 0,
+) -> Overview:
+    """The newest complete window's issues, largest first."""
+    with store.reading() as db:
+        history = require_history(db)
+        day = newest_complete_day(history, clock())
+        if day is None:
+            raise NotFoundError("There are no cases yet.")
+        ranked = rank_issues(history, settings.trends, day, by)
+        matching = [
+            each
+            for each in ranked
+            if q.casefold() in each.issue.casefold() and issue in (None, each.issue_id)
+        ]
+        shown = matching[offset : offset + limit]
+        recent = _recent(history, settings.trends, day, [each.issue_id for each in shown])
+    first_day = to_date(day - settings.trends.window_days + 1)
+    complete = day < day_at(clock(), history.model.time_zone)
+    window = {"first_day": first_day, "day": to_date(day), "complete": complete}
+    standings = [
+        Standing(
+            id=each.issue_id,
+            name=each.issue,
+            rank=each.rank,
+            tied=each.tied,
+            estimate=estimate_from(each.figures | window),
+            change=Change.model_validate(
+                {
+                    "direction": (
+                        None if None in (each.share_before, each.figures["share"]) else each.change
+                    ),
+                    "share_before": each.share_before,
+                }
+            ),
+            recent=recent[each.issue_id],
+        )
+        for each in shown
+    ]
+    return Overview(
+        model=history.number,
+        method=settings.trends.method,
+        first_day=first_day,
+        day=to_date(day),
+        complete=complete,
+        cases=ranked[0].figures["cases"],
+        has_costs=any(each.figures["cost_total"] is not None for each in ranked),
+        recent_days=RECENT_DAYS,
+        total=len(matching),
+        offset=offset,
+        limit=limit,
+        issues=standings,
+    )
+
+
+def _recent(
+    history: History, settings: TrendSettings, day: int, issue_ids: list[int]
+) -> dict[int, Recent]:
+    """From the stored estimates. Just after the settings change there are none to show."""
+    first = day - RECENT_DAYS + 1
+    gaps: list[float | None] = [None] * RECENT_DAYS
+    recent = {issue: Recent(share=gaps[:], low=gaps[:], high=gaps[:]) for issue in issue_ids}
+    if history.info.estimated_with == settings.model_dump_json():
+        for row in estimates.read(history.db, history.number, first, day, issue_ids):
+            own, place = recent[row.issue], row.day - first
+            own.share[place], own.low[place], own.high[place] = row.share, row.low, row.high
+    return recent

@@ -1,0 +1,139 @@
+"""Estimates over time, as JSON or CSV."""
+
+import io
+from datetime import date
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Query, Response
+from pydantic import Field
+
+from monitor.cases.days import to_day
+from monitor.cases.spreadsheet import write_csv
+from monitor.config import CostMethod, Method, Settings
+from monitor.errors import NotFoundError, UsageError
+from monitor.store import issues
+from monitor.store.database import Store
+from monitor.trends import estimates
+from monitor.trends.history import require_history
+from monitor.trends.windows import Period
+from monitor.web.access import ClockDep, SettingsDep, StoreDep
+from monitor.web.shapes import MAX_ID, CsvResponse, Day, Shape
+
+router = APIRouter(tags=["Trends"])
+
+MAX_DAYS = 20 * 366
+
+
+class Estimate(Shape):
+    """One issue in one window. What cannot be estimated is null, and the status says why."""
+
+    first_day: date
+    day: date
+    """The window's last day."""
+    status: Literal["ok", "partial", "few_cases", "no_cases", "weak_model"]
+    complete: bool
+    """False while its last day is still running."""
+    drift: bool
+    """The cases no longer score like the examples, so the interval may be too narrow."""
+    cases: int
+    """All cases in the window, about the issue or not."""
+    share: float | None
+    """A fraction."""
+    low: float | None
+    """With `high`, the share's 95% interval."""
+    high: float | None
+    count: float | None
+    count_low: float | None
+    count_high: float | None
+    cost_total: float | None
+    cost_total_low: float | None
+    cost_total_high: float | None
+    cost_mean: float | None
+    cost_mean_low: float | None
+    cost_mean_high: float | None
+
+
+class Trend(Shape):
+    issue: str
+    model: int
+    method: Method
+    rows: list[Estimate]
+
+
+class TrendChoice(Shape):
+    issue: int = Field(ge=0, le=MAX_ID)
+    """The issue's id."""
+    start: Day | None = Field(None, alias="from")
+    """By default, the first case's day."""
+    to: Day | None = None
+    """By default, the newest case's day."""
+    window: int | None = Field(None, ge=1, le=366)
+    """In days."""
+    period: Period | None = None
+    """Calendar periods, which do not overlap, in place of sliding windows."""
+    method: Method | None = None
+    cost_method: CostMethod | None = None
+    segment: str | None = Field(None, max_length=401)
+    """As `name=value`."""
+    model: int | None = Field(None, ge=1, le=MAX_ID)
+    """The previous model or a candidate, in place of the active one."""
+
+
+Choice = Annotated[TrendChoice, Query()]
+
+
+@router.get("/trends")
+def trend(choice: Choice, store: StoreDep, settings: SettingsDep, clock: ClockDep) -> Trend:
+    """An issue's estimate for every day of a range, all from one model."""
+    name, model, rows = _estimate(choice, store, settings, clock())
+    return Trend(
+        issue=name,
+        model=model,
+        method=choice.method or settings.trends.method,
+        rows=[estimate_from(row) for row in rows],
+    )
+
+
+@router.get("/trends.csv", response_class=CsvResponse)
+def trend_as_csv(
+    choice: Choice, store: StoreDep, settings: SettingsDep, clock: ClockDep
+) -> Response:
+    """The same figures, in the columns of `monitor trends --format csv`."""
+    _, model, rows = _estimate(choice, store, settings, clock())
+    out = io.StringIO()
+    write_csv(rows, estimates.COLUMNS, out)
+    return CsvResponse.named(f"issue-{choice.issue}-model-{model}.csv", out.getvalue())
+
+
+def estimate_from(row: dict[str, Any]) -> Estimate:
+    return Estimate(**{name: row[name] for name in Estimate.model_fields})
+
+
+def _estimate(
+    choice: TrendChoice, store: Store, settings: Settings, now: float
+) -> tuple[str, int, list[dict[str, Any]]]:
+    if choice.start and choice.to and choice.start > choice.to:
+        raise UsageError(f"The range starts on {choice.start}, after its end on {choice.to}.")
+    if choice.window and choice.period:
+        raise UsageError("Choose a window or a period, not both.")
+    field, has_value, value = (choice.segment or "").partition("=")
+    if choice.segment and not has_value:
+        raise UsageError(f"The segment should be written as name=value, not {choice.segment!r}.")
+    wanted = {
+        "window_days": choice.window,
+        "method": choice.method,
+        "cost_method": choice.cost_method,
+    }
+    chosen = settings.trends.model_copy(update={k: v for k, v in wanted.items() if v is not None})
+    with store.reading() as db:
+        name = issues.get(db, choice.issue).name
+        history = require_history(db, choice.model)
+        if choice.issue not in history.names:
+            raise NotFoundError(f"Model {history.number} does not have the issue {name!r}.")
+        first = max(to_day(choice.start or date.min), history.days.start)
+        last = min(to_day(choice.to or date.max), history.days.stop - 1)
+        if last - first >= MAX_DAYS:
+            raise UsageError(f"The range is over the limit of {MAX_DAYS:,} days.")
+        segment = (field, value) if choice.segment else None
+        query = estimates.Query([choice.issue], first, last, segment, choice.period)
+        return name, history.number, list(estimates.trend_rows(history, chosen, query, now))
