@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 
 import uvicorn
 
@@ -79,11 +80,13 @@ class Runner:
                 self._stopping.wait(1)
             except MonitorError as error:
                 self.fatal = error
-                return on_fatal()
+                on_fatal()
+                return
             else:
                 for stage in self._stages:
-                    self._spawn(stage.name, lambda stage=stage: self._keep_running(stage))  # type: ignore[misc]
-                return self._report("store", None)
+                    self._spawn(stage.name, partial(self._keep_running, stage))
+                self._report("store", None)
+                return
 
     def _keep_running(self, stage: Stage) -> None:
         failures = 0

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from monitor.cli import backup, check, forget, models, offsets, report, run, trends
+from monitor.cli import alerts, backup, check, forget, models, offsets, report, run, trends
 from monitor.cli.output import note
 from monitor.errors import MonitorError, UsageError
 
@@ -28,6 +28,7 @@ app.command()(forget.forget)
 app.command()(check.check)
 app.command()(backup.backup)
 app.add_typer(models.app, name="models")
+app.add_typer(alerts.app, name="alerts")
 
 
 def _print_version(wanted: bool) -> None:

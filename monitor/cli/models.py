@@ -95,8 +95,9 @@ def rebuild(
         with opened.reading() as db:
             info = stored.in_state(db, "candidate") if number is None else stored.get(db, number)
         if info is None:
-            return say("No rebuild is under way.")
-        complete_rebuild(opened, settings, info.number)
+            say("No rebuild is under way.")
+        else:
+            complete_rebuild(opened, settings, info.number)
 
 
 @app.command()
@@ -154,7 +155,8 @@ def print_movement(
     histories = require_history(db, before), require_history(db, after)
     rows = [asdict(each) for each in compare_histories(*histories, settings.trends)]
     if form is not Format.table:
-        return print_listing(rows, _MOVEMENT_COLUMNS, form)
+        print_listing(rows, _MOVEMENT_COLUMNS, form)
+        return
     if rows:
         say(f"How far the history moved from model {before} to model {after}:")
     print_table(

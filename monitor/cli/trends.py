@@ -85,7 +85,8 @@ def trends(
         if not history.days:
             note("No case is stored yet. Run `monitor ingest FILE`.")
         if form is Format.table and not (first or last or period):
-            return print_newest_window(history, settings.trends, query, by)
+            print_newest_window(history, settings.trends, query, by)
+            return
         rows = trend_rows(history, settings.trends, query, time.time())
     if history.days and not query.days_of(history.days):
         note(f"No case is in that range. The cases run from {_span(history.days)}.")

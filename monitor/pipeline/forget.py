@@ -101,8 +101,8 @@ def forget(store: Store, settings: Settings, selection: Selection, *, dry_run: b
             vectors.delete(db, list(doomed.values()))
             rejects.remove(db, reject_numbers)
             forgotten.add(db, [digest for _, _, digest in kept_rejects])
-            search.purge(db)
         _refresh_live(store, settings)
+        _purge_search_index(store)
         store.scrub()
     return done
 
@@ -155,6 +155,13 @@ def _candidates(store: Store, selection: Selection) -> Iterator[list[cases.Store
             batch = cases.between(db, start, end)
         yield batch
         start = end
+
+
+def _purge_search_index(store: Store) -> None:
+    more = True
+    while more:
+        with store.writing() as db:
+            more = search.purge_some(db)
 
 
 def _refresh_live(store: Store, settings: Settings) -> None:

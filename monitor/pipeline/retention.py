@@ -11,6 +11,7 @@ from monitor.store.database import Store
 
 _BATCH_CASES = 5_000
 _PASS_SECONDS = 6 * 3600
+_PURGE_SECONDS = 3600
 
 
 class Housekeeper:
@@ -23,19 +24,24 @@ class Housekeeper:
         self.settings = settings
         self.clock = clock
         self._batches: Iterator[int] | None = None
+        self._next_pass = 0.0
 
     def step(self) -> float:
-        self._batches = self._batches or _drop_in_batches(self.store, self.settings, self.clock)
-        batches, self._batches = self._batches, None
-        if next(batches, None) is not None:
-            self._batches = batches
-            return 0.05
+        if self.clock() >= self._next_pass:
+            batches = self._batches or _drop_in_batches(self.store, self.settings, self.clock)
+            # If the batch fails, the pass starts again.
+            self._batches = None
+            if next(batches, None) is not None:
+                self._batches = batches
+                return 0.05
+            self._next_pass = self.clock() + _PASS_SECONDS
         with self.store.reading() as db:
             needs_purge = search.needs_purge(db)
         if needs_purge:
             with self.store.writing() as db:
-                search.purge(db)
-        return _PASS_SECONDS
+                search.purge_some(db)
+            return 0.1
+        return _PURGE_SECONDS
 
     def close(self) -> None:
         """Every batch is committed by itself."""

@@ -5,7 +5,6 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -15,7 +14,9 @@ from monitor.cases.example import Example
 from monitor.config import Settings
 from monitor.model.advice import TrainingReport
 from monitor.model.frozen import Model
+from monitor.model.training import train
 from monitor.pipeline import retention
+from monitor.pipeline.cost_notes import confounding_notes, missing_cost_notes
 from monitor.pipeline.rebuild import Progress, rebuild
 from monitor.pipeline.segments import choose_segments
 from monitor.pipeline.vectors import kept_vectors
@@ -58,8 +59,6 @@ def add_examples(store: Store, new: Sequence[Example], retire: Sequence[str] = (
 
 def train_model(store: Store, settings: Settings, clock: Clock = time.time) -> Trained:
     """Nothing is published yet. Raises InputError if no issue has enough examples."""
-    from monitor.model.training import train
-
     retention.drop_old_text(store, settings, clock)
     with store.reading() as db:
         labelled, costs = read_examples(db)
@@ -74,7 +73,8 @@ def train_model(store: Store, settings: Settings, clock: Clock = time.time) -> T
     model, report = train(
         labelled, ids, unlabelled, settings, segments=segments, typical_window=window, encode=encode
     )
-    notes += segment_notes + _cost_notes(model, ids, labelled, costs, unlabelled, settings)
+    notes += segment_notes + confounding_notes(model, ids, labelled, costs, encode)
+    notes += missing_cost_notes(unlabelled, settings.seed)
     return Trained(model, dataclasses.replace(report, notes=(*report.notes, *notes)))
 
 
@@ -88,7 +88,7 @@ def publish(store: Store, trained: Trained, clock: Clock = time.time, *, activat
             # The same training again: resume its rebuild.
             number = candidate.number
         else:
-            number = models.add(db, data, _as_json(trained.report), clock())
+            number = models.add(db, data, dataclasses.asdict(trained.report), clock())
             models.make_candidate(db, number)
         models.set_activate_when_ready(db, number, activate)
     return number
@@ -125,18 +125,3 @@ def _later_start(db: Db, time_zone: str) -> list[str]:
         f"This model's series will start {start}, not on {to_date(oldest.stamp.day(time_zone))}: "
         "retention has dropped the text of the older cases, so it cannot score them."
     ]
-
-
-def _cost_notes(
-    model: Model,
-    ids: dict[str, int],
-    labelled: Sequence[Example],
-    costs: dict[str, int],
-    unlabelled: Sequence[Case],
-    settings: Settings,
-) -> list[str]:
-    return []
-
-
-def _as_json(report: TrainingReport) -> dict[str, Any]:
-    return dataclasses.asdict(report)
