@@ -7,7 +7,7 @@ from monitor.quantify.anchor import Anchor, examples_anchor, fair_anchor
 from monitor.quantify.audits import Audits, summarise
 from monitor.quantify.calibration import Calibration
 from monitor.quantify.histograms import BINS, Bins, Floats, Ints
-from monitor.quantify.steady import settle
+from monitor.quantify.levels import learn_baseline
 
 _ENOUGH_FAIR = 100
 """Fewer fair examples say less about an issue's share than the stored cases' scores do."""
@@ -35,7 +35,9 @@ def find_anchor(
     during = (stored_days >= days.min()) & (stored_days <= days.max())
     if during.sum() >= _ENOUGH_STORED:
         stored_bins = stored_bins[during]
-    return settle(calibration, guess, _histogram(stored_bins, np.ones(len(stored_bins))))
+    usual = _histogram(stored_bins, np.ones(len(stored_bins)))
+    learned = learn_baseline(usual[None], calibration, guess)
+    return Anchor(float(learned.level[0]), float(learned.level_variance[0]), usual)
 
 
 def find_audits(

@@ -1,6 +1,7 @@
-"""Correcting estimates by fairly drawn examples from the days that they are about."""
+"""Audits: what fairly drawn examples say about the days that they were drawn from."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -31,3 +32,48 @@ def summarise(days: Ints, probability: Floats, positive: Bools, weights: Floats)
     # A few examples may all be right by luck, so what the probabilities expect counts for half.
     spread = (residual**2 + probability * (1 - probability)) / 2
     return Audits(distinct, mass**2 / total(weights), total(residual) / mass, total(spread) / mass)
+
+
+@dataclass(frozen=True, eq=False)
+class AuditedDays:
+    """A stream's days beside the audits, as running sums with a row for each boundary of days."""
+
+    audited: Floats
+    """The histograms of the days that have examples."""
+    others: Floats
+    count: Floats
+    """The issue's cases on audited days: their probabilities plus the examples' mean residual."""
+    variance: Floats
+    latest: Ints
+    """The boundary after the newest audited day so far, or 0."""
+
+    @classmethod
+    def of(cls, daily: Floats, first_day: int, audits: Audits, probability: Floats) -> Self:
+        rows = audits.days - first_day
+        inside = (rows >= 0) & (rows < len(daily))
+        rows, cases = rows[inside], daily[rows[inside]]
+        size = cases.sum(axis=1)
+        audited, count, variance = np.zeros_like(daily), np.zeros(len(daily)), np.zeros(len(daily))
+        audited[rows] = cases
+        count[rows] = (cases * probability).sum(axis=1) + size * audits.residual[inside]
+        variance[rows] = size**2 * (audits.spread / audits.examples)[inside]
+        latest = np.zeros(len(daily) + 1, np.int64)
+        latest[rows[size > 0] + 1] = rows[size > 0] + 1
+        return cls(
+            running_sums(audited),
+            running_sums(daily - audited),
+            running_sums(count),
+            running_sums(variance),
+            np.maximum.accumulate(latest),
+        )
+
+    def measured(self, starts: Ints, stops: Ints) -> tuple[Floats, Floats, Floats]:
+        """For the audited days of each span: their histogram, the count, and its variance."""
+        cases = self.audited[stops] - self.audited[starts]
+        count = np.clip(self.count[stops] - self.count[starts], 0, cases.sum(axis=1))
+        return cases, count, self.variance[stops] - self.variance[starts]
+
+
+def running_sums(daily: Floats) -> Floats:
+    """Row i is the sum of the days before day i."""
+    return np.concatenate([np.zeros((1, *daily.shape[1:])), daily.cumsum(axis=0)])

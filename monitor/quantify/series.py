@@ -1,14 +1,19 @@
 """One issue's estimates over a stream's days. The pipeline estimates in no other way."""
 
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
 
+from monitor.quantify import drift
 from monitor.quantify.anchor import Anchor
-from monitor.quantify.audits import Audits
-from monitor.quantify.calibration import Calibration
+from monitor.quantify.audits import AuditedDays, Audits, running_sums
+from monitor.quantify.calibration import Calibration, mean_over
+from monitor.quantify.correction import corrected
 from monitor.quantify.estimates import Estimates, from_shares
-from monitor.quantify.histograms import Bools, Histograms, Ints
-from monitor.quantify.intervals import Drift
-from monitor.quantify.shares import share_bounds, shares
+from monitor.quantify.histograms import Bools, Floats, Histograms, Ints
+from monitor.quantify.levels import Baseline, learn_baseline, log_likelihood
+from monitor.quantify.shares import count_method, share_bounds, shares
 from monitor.quantify.steady import Shares, steady
 
 
@@ -32,16 +37,67 @@ def estimate_series(
     rows from a start up to, not including, a stop. A negative start makes it `partial`, and rows
     past the end count as empty. No window's figures depend on a later row, or on other windows.
     """
+    # Plain counting and its like are there for comparison, and audits leave them as they are.
+    correctable = method == "steady" or count_method(method).values is not None
     partial = np.asarray(starts) < 0
     starts, stops = np.clip(starts, 0, len(daily)), np.clip(stops, 0, len(daily))
     windows = daily.pooled(starts, stops)
-    if method == "steady":
-        found = steady(windows.cases, calibration, anchor)
-    else:
-        share = shares(windows.cases, calibration, method)
-        drift = Drift(0.25, 0.25)
-        found = Shares(share, *share_bounds(share, windows.cases, calibration, method, drift))
+    figures, drifted = np.full((3, len(windows)), np.nan), np.zeros(len(windows), bool)
+    rows = windows.cases.any(axis=1) & (not calibration.weak)
+    if rows.any():
+        series = _Series(daily.cases, calibration, anchor, method, is_segment)
+        found, drifted[rows] = series.judge(windows.cases[rows], stops[rows])
+        # Audits are of the whole stream, and say little about any one segment.
+        if correctable and len(audits.days) and not is_segment:
+            days = AuditedDays.of(daily.cases, first_day, audits, anchor.probability(calibration))
+            usual = anchor.share(calibration)
+            found = corrected(found, starts[rows], stops[rows], days, series.shares, usual)
+        figures[:, rows] = found
     estimates = from_shares(
-        windows, calibration, *found, cost_method=cost_method, few_cases=few_cases, partial=partial
+        windows,
+        calibration,
+        *Shares(*figures),
+        cost_method=cost_method,
+        few_cases=few_cases,
+        partial=partial,
     )
-    return estimates, np.zeros(len(windows), bool)
+    return estimates, drifted
+
+
+@dataclass(frozen=True, eq=False)
+class _Series:
+    daily: Floats
+    calibration: Calibration
+    anchor: Anchor
+    method: str
+    is_segment: bool
+
+    def shares(self, cases: Floats, stops: Ints) -> Shares:
+        return self.judge(cases, stops)[0]
+
+    def judge(self, cases: Floats, stops: Ints) -> tuple[Shares, Bools]:
+        """Shares and drift warnings for histograms that have cases."""
+        calibration, baseline = self.calibration, self._baseline(stops)
+        fit = log_likelihood(cases, calibration, baseline)
+        misfits = drift.misfit(cases, fit, calibration, baseline)
+        ordinary = drift.ordinary_variance(cases, baseline)
+        if self.method == "steady":
+            share, low, high = steady(cases, calibration, baseline, fit, misfits, ordinary)
+        else:
+            share = shares(cases, calibration, self.method)
+            low, high = share_bounds(share, cases, calibration, self.method, drift.ALLOWANCE)
+        # A surge of clear-cut cases scores just as a larger surge of ordinary ones does. The mean
+        # probability is right about the first kind, so every interval reaches it.
+        unshifted = mean_over(cases, baseline.probability)
+        found = Shares(share, np.minimum(low, unshifted), np.maximum(high, unshifted))
+        return found, drift.has_drifted(misfits, ordinary)
+
+    def _baseline(self, stops: Ints) -> Baseline:
+        """The anchor, or where that is not these cases' own level, all of them so far."""
+        if self.anchor.settled and not self.is_segment:
+            return Baseline.at(self.anchor, self.calibration)
+        return learn_baseline(self._so_far[stops], self.calibration, self.anchor)
+
+    @cached_property
+    def _so_far(self) -> Floats:
+        return running_sums(self.daily)
