@@ -55,19 +55,24 @@ class MadeUpCase:
 
 
 def made_up_cases(
-    now: float, *, days: int = DAYS, per_day: int = PER_DAY, seed: int = 0, time_zone: str = "UTC"
+    now: float,
+    *,
+    days: int = DAYS,
+    per_day: int = PER_DAY,
+    seed: int = 0,
+    time_zone: str = "UTC",
+    story_end: int | None = None,
 ) -> Iterator[MadeUpCase]:
     """`days` complete days of about `per_day` cases, then today's until `now`, in order of time.
 
-    Later on the same day, the stream is the same but longer. One day at a time is in memory.
+    Later on the same day, the stream is the same but longer. So it is on later days, given the
+    day on which its story first ended. One day at a time is in memory.
     """
     today = day_at(now, time_zone)
-    for day in range(today - days, today + 1):
-        for case in made_up_day(
-            day, today, days=days, per_day=per_day, seed=seed, time_zone=time_zone
-        ):
-            if case.instant <= now * SECOND:
-                yield case
+    end = today if story_end is None else story_end
+    for day in range(end - days, today + 1):
+        whole = made_up_day(day, end, days=days, per_day=per_day, seed=seed, time_zone=time_zone)
+        yield from (case for case in whole if case.instant <= now * SECOND)
 
 
 def made_up_day(

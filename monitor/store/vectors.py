@@ -14,7 +14,7 @@ def get(db: Db, encoder: str, hashes: Collection[int]) -> dict[int, bytes]:
     query = select(vectors.c.text_hash, vectors.c.vector).where(
         vectors.c.encoder == encoder, among(db, vectors.c.text_hash, hashes)
     )
-    return {key: data for key, data in db.execute(query)}
+    return {row.text_hash: row.vector for row in db.execute(query)}
 
 
 def put(db: Db, encoder: str, new: Mapping[int, bytes]) -> None:

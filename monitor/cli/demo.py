@@ -1,0 +1,129 @@
+import os
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from monitor.cli.options import ConfigOption, StoreOption, connect, read_settings
+from monitor.cli.output import Row, amount, note, percent, points, print_table, progress_bar, say
+from monitor.cli.run import ListenOption, serve
+
+if TYPE_CHECKING:
+    from monitor.config import Settings
+    from monitor.demo.comparison import Week
+    from monitor.demo.stream import MadeUpCase
+    from monitor.store.database import Store
+
+
+def demo(
+    no_serve: Annotated[
+        bool, typer.Option("--no-serve", help="Print the trends and stop.")
+    ] = False,
+    listen: ListenOption = None,
+    store: StoreOption = None,
+    config: ConfigOption = None,
+) -> None:
+    """Try it on half a year of made-up tickets, whose truth is known.
+
+    They go in a temporary store, unless --store names one to keep.
+    """
+    from monitor.demo.loading import claim_store, load
+
+    note("Making up tickets and training on some. The first run also compiles the scorer.")
+    with tempfile.TemporaryDirectory(prefix="monitor-demo-") as folder:
+        settings = _demo_settings(config, store, listen, Path(folder) / "demo.db")
+        with connect(settings, create=True) as opened:
+            stream = claim_store(opened, settings, time.time())
+            with progress_bar("Ingesting") as progress:
+                load(opened, settings, stream, time.time, progress)
+            _print_trends(opened, stream)
+            _print_open_alerts(opened, settings)
+        if not no_serve:
+            say()
+            note(f"Open {settings.web.base_url} for the pages. Ctrl-C stops the demo.")
+            serve(settings)
+
+
+def _demo_settings(
+    config: Path | None, store: str | None, listen: str | None, scratch: Path
+) -> "Settings":
+    """A monitor.toml that happens to be here is about real cases, so its store, its receivers and
+    its topics are left alone."""
+    from monitor.demo.stream import PRODUCT
+
+    settings = read_settings(config, store, web={"listen": listen})
+    changes: dict[str, object] = {"kafka": settings.kafka.model_copy(update={"topics": []})}
+    if config is None:
+        changes["receivers"] = []
+    if not (
+        store
+        or os.environ.get("MONITOR_STORE")
+        or (config and "store" in settings.model_fields_set)
+    ):
+        changes |= {"store": str(scratch), "product": PRODUCT}
+    elif "product" not in settings.model_fields_set and "://" not in settings.store:
+        # On PostgreSQL the product picks the schema, where other commands must find the cases.
+        changes["product"] = PRODUCT
+    return settings.model_copy(update=changes)
+
+
+def _print_trends(store: "Store", stream: Sequence["MadeUpCase"]) -> None:
+    from monitor.cases.days import to_date
+    from monitor.demo.comparison import compare_weeks, mean_errors
+    from monitor.demo.loading import EXAMPLES, LABELLED_DAYS
+    from monitor.demo.story import STORIES
+    from monitor.trends.history import require_history
+
+    with store.reading() as db:
+        weeks = compare_weeks(require_history(db), stream)
+    say(
+        f"Made-up support tickets about a smartwatch, {to_date(stream[0].day)} to {to_date(stream[-1].day)}."
+    )
+    say(
+        f"The model saw the labels of {EXAMPLES:,} from the first {LABELLED_DAYS // 7} weeks, and no others."
+    )
+    for issue, story in STORIES.items():
+        say(f"  {issue} {story}.")
+    if not weeks:
+        return
+    say()
+    say("battery, every other week:")
+    battery = [week for week in weeks if week.issue == "battery"][::-2][::-1]
+    print_table([{"week to": str(to_date(w.last_day)), **_shares(w)} for w in battery])
+    say()
+    say(f"Every issue, in the week to {to_date(weeks[-1].last_day)}:")
+    newest = [week for week in weeks if week.last_day == weeks[-1].last_day]
+    newest.sort(key=lambda week: -week.true_share)
+    print_table([{"issue": w.issue, **_shares(w), **_costs(w)} for w in newest])
+    say()
+    counted, swept = mean_errors(weeks)
+    say(
+        f"Mean error over every issue and week: plain counting {points(counted)}, Median Sweep {points(swept)}."
+    )
+
+
+def _print_open_alerts(store: "Store", settings: "Settings") -> None:
+    from monitor.cases.days import SECOND
+    from monitor.trends.alerts.listing import list_alerts
+
+    with store.reading() as db:
+        alerts = list_alerts(db, settings, int(time.time() * SECOND))
+    for alert in alerts:
+        if alert.ended is None:
+            say(f"Open alert: {alert.issue or 'all cases'}, {alert.rule} since {alert.started}.")
+
+
+def _shares(week: "Week") -> Row:
+    return {
+        "truth": percent(week.true_share),
+        "plain counting": percent(week.counted["share"]),
+        "Median Sweep": percent(week.swept["share"]),
+        "95% interval": f"{percent(week.swept['low'])} to {percent(week.swept['high'])}",
+    }
+
+
+def _costs(week: "Week") -> Row:
+    return {"true cost": amount(week.true_cost), "estimated": amount(week.swept["cost_total"])}

@@ -1,0 +1,74 @@
+"""Puts the made-up stream into a store, through the same pipeline as real cases."""
+
+from collections.abc import Sequence
+from random import Random
+
+from monitor.cases.days import Clock, day_at
+from monitor.config import Settings
+from monitor.demo.stream import DAYS, PER_DAY, MadeUpCase, made_up_cases
+from monitor.errors import UsageError
+from monitor.pipeline.ingest import Ingester
+from monitor.pipeline.rebuild import Progress
+from monitor.pipeline.retrain import add_examples, retrain
+from monitor.store import cases, examples, facts, models
+from monitor.store.database import Store
+
+EXAMPLES = 1_000
+LABELLED_DAYS = 35
+_BATCH = 5_000
+
+
+def claim_store(
+    store: Store, settings: Settings, now: float, per_day: int = PER_DAY
+) -> list[MadeUpCase]:
+    """Mark the store as made up, and give its stream until `now`.
+
+    A store from an earlier run keeps its story, which goes on to today. Raises UsageError if the
+    store holds anything that the demo did not put there.
+    """
+    with store.reading() as db:
+        earlier = facts.get(db, facts.MADE_UP)
+    story = earlier or {
+        "story_end": day_at(now, settings.time_zone),
+        "per_day": per_day,
+        "seed": settings.seed,
+        "time_zone": settings.time_zone,
+    }
+    stream = list(made_up_cases(now, days=DAYS, **story))
+    with store.writing() as db:
+        real_cases = cases.count(db) > len(cases.by_id(db, [case.id for case in stream]))
+        if real_cases or (not earlier and (examples.count(db) or models.listed(db))):
+            raise UsageError(
+                f"{store.name} holds data that is not made up, and the demo would mix with it. "
+                "Give --store a new file."
+            )
+        facts.put(db, facts.MADE_UP, story)
+    return stream
+
+
+def train_on(store: Store, settings: Settings, stream: Sequence[MadeUpCase], clock: Clock) -> None:
+    """Train on a random sample of the first weeks, unless the store has a model already."""
+    with store.reading() as db:
+        if models.in_state(db, "active"):
+            return
+    early = [case for case in stream if case.day < stream[0].day + LABELLED_DAYS]
+    drawn = Random(settings.seed).sample(early, min(EXAMPLES, len(early)))
+    add_examples(store, [case.example() for case in drawn])
+    retrain(store, settings, clock=clock)
+
+
+def load(
+    store: Store, settings: Settings, stream: Sequence[MadeUpCase], clock: Clock, progress: Progress
+) -> None:
+    """As it would have happened: the first weeks arrive, a model is trained, the rest arrive."""
+    ingester = Ingester(store, settings, clock)
+
+    def ingest(start: int, stop: int) -> None:
+        for first in range(start, stop, _BATCH):
+            progress(first, len(stream))
+            ingester.ingest([case.version() for case in stream[first : min(first + _BATCH, stop)]])
+
+    early = sum(case.day < stream[0].day + LABELLED_DAYS for case in stream)
+    ingest(0, early)
+    train_on(store, settings, stream, clock)
+    ingest(early, len(stream))
