@@ -89,7 +89,7 @@ def read_issue(issue_id: Id, store: StoreDep) -> Issue:
 
 @router.patch("/issues/{issue_id}")
 def change_issue(issue_id: Id, change: IssueChange, store: StoreDep) -> Issue:
-    """Rename it, which shows everywhere at once, or retire it from the next model or bring it back."""
+    """Rename it, retire it from the next model, or bring it back."""
     with store.writing() as db:
         if change.name is not None:
             issues.rename(db, issue_id, change.name)

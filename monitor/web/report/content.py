@@ -91,7 +91,7 @@ def read_content(db: Db, settings: Settings, scope: Scope, now: float) -> Conten
 
 
 def _newest_period(history: History, scope: Scope, today: int) -> tuple[int, int, bool]:
-    """The first and last day of the newest complete period in scope; failing that, of any so far."""
+    """The days of the newest complete period in scope, or else of the part of one that there is."""
     start = history.days.start if scope.first_day is None else scope.first_day
     stop = history.days.stop if scope.last_day is None else scope.last_day + 1
     days = range(max(start, history.days.start), min(stop, history.days.stop))

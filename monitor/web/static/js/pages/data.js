@@ -1,0 +1,99 @@
+import { get } from "../api.js";
+import { field, select } from "../controls.js";
+import { h } from "../dom.js";
+import { age, days, moment, plural, whole } from "../format.js";
+import { loader, main } from "../page.js";
+import { badge, card, caseList, figures, heading, table } from "../parts.js";
+import { trainButton } from "../training.js";
+import { uploadCard } from "../uploading.js";
+
+const SHOWN_ISSUES = 30;
+const READING = ["timestamp", "text", "id", "segment", "date_order", "encoding", "separator", "sheet"];
+const summary = h("div");
+const rejected = h("section.card.stack");
+
+const loadSummary = loader(summary, async () => {
+  const status = await get("status");
+  return figures(
+    ["Cases", whole(status.cases), status.first_day ? days(status.first_day, status.last_day) : "None yet"],
+    status.newest && ["Newest case", age(status.newest, status.now), moment(status.newest)],
+    ["Examples", whole(status.examples), `for ${plural(status.issues, "issue")}`],
+    ["Rejects", whole(status.rejects), "kept with their reasons"],
+  );
+});
+
+const loadRejects = loader(rejected, async () => {
+  const { total, rejects } = await get("rejects");
+  return total > 0 && [
+    h("h2", "Records that could not be read"),
+    rejectTable(rejects),
+    h("p.muted.small", total > rejects.length && `These are the first ${rejects.length} of ${whole(total)}. `,
+      "Once the cause is mended, ", h("code", "monitor rejects replay"), " reads them again."),
+  ];
+});
+
+function rejectTable(rejects) {
+  return rejects.length > 0 && table([
+    ["From", "th.name.small", ({ source, position }) => `${source}, at ${whole(position)}`],
+    ["Reason", "td.name.small", ({ reason }) => reason],
+  ], rejects);
+}
+
+function refresh() {
+  loadSummary();
+  loadRejects();
+}
+
+const cases = uploadCard({
+  title: "Upload cases",
+  lead: "An export from your help desk, as it is: CSV, Excel, JSON or Parquet. Each row needs a time and some text. Sending a file twice counts nothing twice.",
+  kind: "cases",
+  options: [...READING, "cost", "decimal", "updated"],
+  preview: (answer) => [h("h3", "The first rows"), caseList(answer.preview), rejectTable(answer.rejects)],
+  stored(answer) {
+    refresh();
+    const counts = ["new", "replaced", "unchanged", "rejected", answer.forgotten && "forgotten"].filter(Boolean);
+    return [
+      h(answer.rejected ? "p.notice.warn" : "p.notice.down", counts.map((name) => `${whole(answer[name])} ${name}`).join(", "), "."),
+      answer.notes.map((note) => h("p.muted.small", note)),
+      h("div.row", h("a.button.primary", { href: "./" }, "Go to the overview")),
+    ];
+  },
+});
+
+const blank = select([["", "There are no empty ones"], ["unlabelled", "The case was not labelled"], ["none", "The case is about no issue"]], "");
+blank.name = "blank";
+
+const examples = uploadCard({
+  title: "Upload examples",
+  lead: "Optional: cases that someone has already put in categories. It can be the same file. Examples teach the model, and are counted only if they are also uploaded as cases.",
+  kind: "examples",
+  options: ["labels", "issues", "none", "label_separator", ...READING],
+  questions: [
+    field("An empty label cell means (--blank)", blank),
+    h("label.check", h("input", { type: "checkbox", name: "random", value: "true" }), "They are a random sample, or all the cases of a period"),
+  ],
+  preview({ examples: count, issues, problems, left_out }) {
+    const named = Object.entries(issues);
+    return [
+      h("h3", `${plural(count, "example")} for ${plural(named.length, "issue")}`),
+      h("div.row", named.slice(0, SHOWN_ISSUES).map(([name, positives]) => badge(`${name}: ${whole(positives)}`)), named.length > SHOWN_ISSUES && "…"),
+      left_out > 0 && h("p.notice.warn", `${plural(left_out, "row")} cannot be read. The first is ${problems[0]}.`),
+    ];
+  },
+  stored(answer) {
+    refresh();
+    return [h("p.notice.down", `Stored ${plural(answer.examples, "example")}.`), h("div.row", trainButton("Train a model", () => (location.href = "models")))];
+  },
+});
+
+main.append(
+  heading("Data", "What the store holds, and ways to add to it."),
+  summary,
+  h("div.halves", cases, examples),
+  rejected,
+  card("Keep the cases coming",
+    h("p.muted", "Programs can send one object, an array or JSON Lines. ", h("code", "monitor run"), " also reads Kafka topics."),
+    h("pre", { tabindex: 0 }, `curl ${new URL("api/cases", location.href)} \\\n  -d '{"id": "T-1042", "timestamp": "${new Date().toISOString().slice(0, 16)}:00Z", "text": "Battery dies by noon"}'`)),
+);
+refresh();
