@@ -60,12 +60,8 @@ class AlertSettings(Section):
     issues: dict[str, IssueAlertSettings] = {}
     """Settings for single issues, by name, as in [alerts.issues.battery]."""
 
-    def of_issue(self, name: str) -> Self:
-        """These settings with the issue's own laid over them. Case and spacing do not matter."""
-        for key, own in self.issues.items():
-            if key.casefold().split() == name.casefold().split():
-                return self.model_copy(update=own.model_dump(exclude_none=True))
-        return self
+    def with_own(self, own: IssueAlertSettings) -> Self:
+        return self.model_copy(update=own.model_dump(exclude_none=True))
 
 
 class ReceiverSettings(Section):
@@ -78,7 +74,7 @@ class ReceiverSettings(Section):
     url: SecretStr | None = Field(None, examples=["https://example.com/hooks/trends"])
     """Where to post, or "env:NAME" to read that from the environment. PagerDuty needs none."""
     secret: SecretStr | None = Field(None, examples=["env:WEBHOOK_SECRET"])
-    """A webhook's signing key (whsec_...), PagerDuty's routing key or Alertmanager's token."""
+    """A webhook's signing key (whsec_...), PagerDuty's routing key or a bearer token."""
     issues: list[str] | None = Field(None, examples=[["battery", "login"]])
     """Send only the alerts about these issues. Unset, send all, and those about no issue."""
     rules: list[Rule] | None = Field(None, examples=[["rise", "no_data"]])
@@ -98,4 +94,6 @@ class ReceiverSettings(Section):
             raise ValueError(f"a {self.kind} receiver needs a `url`")
         if self.kind == "slack" and self.secret is not None:
             raise ValueError("a slack receiver takes no `secret`, since its `url` is one")
+        if self.kind == "alertmanager" and self.case_text:
+            raise ValueError("an alertmanager receiver cannot take `case_text`")
         return self

@@ -3,8 +3,9 @@
 from typing import Any
 
 import msgspec
-from sqlalchemy import Connection, Row, Select, func, insert, select, update
+from sqlalchemy import Row, Select, func, insert, select, update
 
+from monitor.store.database import Db
 from monitor.store.schema.alerts import alerts
 
 
@@ -47,14 +48,14 @@ class Alert(msgspec.Struct, frozen=True):
     resolved_at: int | None = None
 
 
-def open_alerts(db: Connection) -> list[Alert]:
+def open_alerts(db: Db) -> list[Alert]:
     """Oldest first."""
     query = select(alerts).where(alerts.c.ended.is_(None))
     return _read(db, query.order_by(alerts.c.opened_at, alerts.c.id))
 
 
 def raised_alerts(
-    db: Connection, *, issue_id: int | None = None, limit: int = 100, offset: int = 0
+    db: Db, *, issue_id: int | None = None, limit: int = 100, offset: int = 0
 ) -> list[Alert]:
     """The alerts that the service has opened under any model, resolved or not, newest first."""
     query = select(alerts).order_by(alerts.c.opened_at.desc(), alerts.c.id)
@@ -63,7 +64,7 @@ def raised_alerts(
     return _read(db, query.limit(limit).offset(offset))
 
 
-def last_resolved(db: Connection, since_day: int) -> dict[tuple[str, str], int]:
+def last_resolved(db: Db, since_day: int) -> dict[tuple[str, str], int]:
     """By rule and subject, the last active day of the alerts that ended on or after a day."""
     query = (
         select(alerts.c.rule, alerts.c.subject, func.max(alerts.c.last_active))
@@ -73,7 +74,7 @@ def last_resolved(db: Connection, since_day: int) -> dict[tuple[str, str], int]:
     return {(rule, subject): day for rule, subject, day in db.execute(query)}
 
 
-def save_alert(db: Connection, alert: Alert) -> None:
+def save_alert(db: Db, alert: Alert) -> None:
     values: dict[str, Any] = msgspec.structs.asdict(alert)
     values["details"] = msgspec.json.encode(alert.details).decode()
     values["told"] = msgspec.json.encode(alert.told).decode()
@@ -81,7 +82,7 @@ def save_alert(db: Connection, alert: Alert) -> None:
         db.execute(insert(alerts).values(values))
 
 
-def _read(db: Connection, query: Select[Any]) -> list[Alert]:
+def _read(db: Db, query: Select[Any]) -> list[Alert]:
     return [_alert(row) for row in db.execute(query)]
 
 

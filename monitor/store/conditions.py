@@ -3,10 +3,11 @@
 from dataclasses import asdict, dataclass
 
 import msgspec
-from sqlalchemy import Connection, delete, select
-from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy import delete, select
 
 from monitor.config import Rule
+from monitor.store.bulk import upsert
+from monitor.store.database import Db
 from monitor.store.schema.alerts import conditions
 
 
@@ -24,25 +25,24 @@ class Condition:
     """Case text, which only receivers with `case_text` get."""
 
 
-def raise_condition(db: Connection, condition: Condition) -> None:
+def raise_condition(db: Db, condition: Condition) -> None:
     """Raise a condition, or renew the one with the same rule and subject."""
     values = asdict(condition) | {"quotes": msgspec.json.encode(condition.quotes).decode()}
-    dialect = sqlite if db.dialect.name == "sqlite" else postgresql
-    statement = dialect.insert(conditions).values(values)
+    statement = upsert(db, conditions).values(values)
     db.execute(statement.on_conflict_do_update(index_elements=["rule", "subject"], set_=values))
 
 
-def clear_condition(db: Connection, rule: Rule, subject: str) -> None:
+def clear_condition(db: Db, rule: Rule, subject: str) -> None:
     db.execute(delete(conditions).where(conditions.c.rule == rule, conditions.c.subject == subject))
 
 
-def standing_conditions(db: Connection, now: int) -> list[Condition]:
+def standing_conditions(db: Db, now: int) -> list[Condition]:
     query = select(conditions).where(conditions.c.until > now)
     return [
-        Condition(**row._asdict() | {"quotes": tuple(msgspec.json.decode(row.quotes))})
+        msgspec.convert(row._asdict() | {"quotes": msgspec.json.decode(row.quotes)}, Condition)
         for row in db.execute(query.order_by(conditions.c.rule, conditions.c.subject))
     ]
 
 
-def drop_lapsed_conditions(db: Connection, now: int) -> None:
+def drop_lapsed_conditions(db: Db, now: int) -> None:
     db.execute(delete(conditions).where(conditions.c.until <= now))

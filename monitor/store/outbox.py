@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import msgspec
-from sqlalchemy import Connection, Row, delete, insert, select, update
+from sqlalchemy import Row, delete, insert, select, update
 
 from monitor.store.alerts import Alert
+from monitor.store.database import Db
 from monitor.store.schema.alerts import conditions, outbox
 
 Event = Literal["opened", "updated", "resolved"]
@@ -31,7 +32,7 @@ class Message:
     """The receiver will not take this message, so it is set aside and holds up no other."""
 
 
-def enqueue(db: Connection, message: Message) -> None:
+def enqueue(db: Db, message: Message) -> None:
     encoded = {
         "alerts": msgspec.json.encode(message.alerts).decode(),
         "quotes": msgspec.json.encode(message.quotes).decode(),
@@ -39,23 +40,23 @@ def enqueue(db: Connection, message: Message) -> None:
     db.execute(insert(outbox).values(vars(message) | encoded))
 
 
-def next_message(db: Connection, receiver: str) -> Message | None:
+def next_message(db: Db, receiver: str) -> Message | None:
     """The oldest, due or not: a receiver must hear that an alert opened before it is resolved."""
     query = select(outbox).where(outbox.c.receiver == receiver, ~outbox.c.refused)
     row = db.execute(query.order_by(outbox.c.seq).limit(1)).first()
     return None if row is None else _message(row)
 
 
-def waiting_messages(db: Connection) -> list[Message]:
+def waiting_messages(db: Db) -> list[Message]:
     return [_message(row) for row in db.execute(select(outbox).order_by(outbox.c.seq))]
 
 
-def remove_message(db: Connection, message_id: str) -> None:
+def remove_message(db: Db, message_id: str) -> None:
     db.execute(delete(outbox).where(outbox.c.id == message_id))
 
 
 def record_failure(
-    db: Connection, message_id: str, error: str, next_attempt_at: int, *, refused: bool
+    db: Db, message_id: str, error: str, next_attempt_at: int, *, refused: bool
 ) -> None:
     db.execute(
         update(outbox)
@@ -69,7 +70,13 @@ def record_failure(
     )
 
 
-def clear_case_text(db: Connection) -> None:
+def drop_stale_messages(db: Db, receivers: Sequence[str], before: int) -> None:
+    """Drop the old messages that nothing will deliver: refused, or for no configured receiver."""
+    undeliverable = outbox.c.refused | outbox.c.receiver.not_in(receivers)
+    db.execute(delete(outbox).where(undeliverable, outbox.c.created_at < before))
+
+
+def clear_case_text(db: Db) -> None:
     """Take every quote out of the alerts that are still to be sent. They go out without."""
     db.execute(update(outbox).where(outbox.c.quotes != "{}").values(quotes="{}"))
     db.execute(update(conditions).where(conditions.c.quotes != "[]").values(quotes="[]"))

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import delete, insert, select
 
 from monitor.errors import NotFoundError
+from monitor.store.database import Db
 from monitor.store.schema.alerts import silences
 
 
@@ -23,18 +24,26 @@ class Silence:
 
 
 def add_silence(
-    db: Connection, *, issue_id: int | None, rule: str | None, until: int, reason: str = ""
+    db: Db, *, issue_id: int | None, rule: str | None, until: int, reason: str = ""
 ) -> Silence:
+    # PostgreSQL takes no NUL, and neither database a lone surrogate.
+    reason = reason.replace("\0", "").encode(errors="replace").decode()
     statement = insert(silences).values(issue_id=issue_id, rule=rule, until=until, reason=reason)
-    return Silence(*db.execute(statement.returning(silences)).one())
+    return Silence(
+        db.scalars(statement.returning(silences.c.id)).one(), issue_id, rule, until, reason
+    )
 
 
-def active_silences(db: Connection, now: int) -> list[Silence]:
+def active_silences(db: Db, now: int) -> list[Silence]:
     query = select(silences).where(silences.c.until > now).order_by(silences.c.id)
     return [Silence(*row) for row in db.execute(query)]
 
 
-def remove_silence(db: Connection, silence_id: int) -> None:
+def drop_lapsed_silences(db: Db, now: int) -> None:
+    db.execute(delete(silences).where(silences.c.until <= now))
+
+
+def remove_silence(db: Db, silence_id: int) -> None:
     removal = delete(silences).where(silences.c.id == silence_id)
-    if not 0 < silence_id < 2**63 or not db.execute(removal).rowcount:
-        raise NotFoundError(f"There is no silence {silence_id}")
+    if not 0 < silence_id < 2**31 or not db.execute(removal).rowcount:
+        raise NotFoundError(f"There is no silence {silence_id}.")

@@ -1,0 +1,77 @@
+"""One HTTP POST to a receiver, made so that its URL and its secrets reach no log or message."""
+
+import logging
+from collections.abc import Mapping
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from email.utils import parsedate_to_datetime
+
+import httpx
+
+TIMEOUT_SECONDS = 10
+MAX_RETRY_AFTER_SECONDS = 86_400
+
+# httpx logs each request's URL, which for Slack is the secret, and httpcore the reply's headers.
+_posting = ContextVar("posting", default=False)
+for _name in ("httpx", "httpcore.connection", "httpcore.http11", "httpcore.proxy"):
+    logging.getLogger(_name).addFilter(lambda _: not _posting.get())
+
+
+@dataclass(frozen=True)
+class Post:
+    url: str = field(repr=False)
+    body: bytes = field(repr=False)
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int | None
+    """None if the receiver could not be reached."""
+    description: str
+    """Safe to show: nothing that the receiver wrote is in it, as that may echo the request."""
+    retry_after_seconds: float = 0.0
+
+    @property
+    def accepted(self) -> bool:
+        return self.status is not None and 200 <= self.status < 300
+
+
+def new_client() -> httpx.Client:
+    headers = {"content-type": "application/json", "user-agent": "trend-monitor"}
+    return httpx.Client(headers=headers, timeout=TIMEOUT_SECONDS, follow_redirects=False)
+
+
+def send(client: httpx.Client, post: Post, now: float) -> Reply:
+    """Blocks until the reply's headers are in. A failure is a Reply too, never an exception."""
+    token = _posting.set(True)
+    try:
+        with client.stream("POST", post.url, content=post.body, headers=post.headers) as response:
+            status = response.status_code
+            description = f"HTTP {status} {httpx.codes.get_reason_phrase(status)}".strip()
+            wait = retry_after(response.headers.get("retry-after", ""), now)
+            return Reply(status, description, wait)
+    except httpx.ConnectError as error:
+        return Reply(None, f"cannot connect: {error}")
+    except httpx.TimeoutException:
+        return Reply(None, f"no answer within {TIMEOUT_SECONDS} seconds")
+    except httpx.HTTPError as error:
+        return Reply(None, f"the connection failed ({type(error).__name__})")
+    finally:
+        _posting.reset(token)
+
+
+def retry_after(header: str, now: float) -> float:
+    """The seconds that a Retry-After header asks for, or 0 if it cannot be read.
+
+    >>> retry_after("30", 0), retry_after("Thu, 01 Jan 1970 00:02:00 GMT", 20), retry_after("?", 0)
+    (30.0, 100.0, 0.0)
+    """
+    try:
+        if header.isdecimal():
+            seconds = float(header)
+        else:
+            seconds = parsedate_to_datetime(header).timestamp() - now
+    except (ValueError, OverflowError):
+        return 0.0
+    return min(max(seconds, 0.0), MAX_RETRY_AFTER_SECONDS)
