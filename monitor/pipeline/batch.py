@@ -28,6 +28,10 @@ class Tally:
     """Passed over, because `monitor forget` deleted their case."""
     first_rejects: list[Reject] = field(default_factory=list)
 
+    def __str__(self) -> str:
+        shown = [name for name in OUTCOMES if name != "forgotten" or self.forgotten]
+        return ", ".join(f"{getattr(self, name):,} {name}" for name in shown)
+
     def __add__(self, other: "Tally") -> "Tally":
         counts = {name: getattr(self, name) + getattr(other, name) for name in OUTCOMES}
         shown = (self.first_rejects + other.first_rejects)[:_REJECTS_SHOWN]

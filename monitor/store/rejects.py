@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 import msgspec
-from sqlalchemy import delete, func, select
+from sqlalchemy import ColumnElement, delete, func, select
 
 from monitor.cases.case import Origin, Reject, Version
 from monitor.store.bulk import among, upsert
@@ -62,28 +62,36 @@ def waiting_for(db: Db, case_ids: Collection[str]) -> dict[str, list[tuple[int, 
     return dict(waiting)
 
 
-def page(db: Db, after: int = 0, limit: int = 1_000) -> list[KeptReject]:
+def page(db: Db, after: int = 0, limit: int = 1_000, source: str | None = None) -> list[KeptReject]:
     """Oldest first, from the first whose number is above `after`."""
-    rows = select(rejects).where(rejects.c.number > after).order_by(rejects.c.number).limit(limit)
+    rows = select(rejects).where(rejects.c.number > after, *_from(source))
     return [
         KeptReject(
             row.number,
             row.received,
             Reject(Origin(row.source, row.position), row.reason, row.raw, row.case_id),
         )
-        for row in db.execute(rows)
+        for row in db.execute(rows.order_by(rejects.c.number).limit(limit))
     ]
 
 
-def each(db: Db) -> Iterator[KeptReject]:
+def each(db: Db, source: str | None = None) -> Iterator[KeptReject]:
     after = 0
-    while found := page(db, after):
+    while found := page(db, after, source=source):
         yield from found
         after = found[-1].number
 
 
-def count(db: Db) -> int:
-    return db.scalar(select(func.count()).select_from(rejects)) or 0
+def count(db: Db, source: str | None = None) -> int:
+    return db.scalar(select(func.count()).select_from(rejects).where(*_from(source))) or 0
+
+
+def newest_number(db: Db) -> int:
+    return db.scalar(select(func.max(rejects.c.number))) or 0
+
+
+def clear(db: Db, source: str | None = None) -> int:
+    return db.execute(delete(rejects).where(*_from(source))).rowcount
 
 
 def remove(db: Db, numbers: Collection[int]) -> None:
@@ -97,6 +105,10 @@ def numbers_of_cases(db: Db, case_ids: Collection[str]) -> list[int]:
 
 def remove_received_before(db: Db, seconds: float) -> int:
     return db.execute(delete(rejects).where(rejects.c.received < seconds)).rowcount
+
+
+def _from(source: str | None) -> list[ColumnElement[bool]]:
+    return [] if source is None else [rejects.c.source == _storable(source)]
 
 
 def _encode(update: Version) -> str:
