@@ -20,7 +20,8 @@ _BAND_ENDS = (0.02, 0.08, 0.25)
 _BAND_CHANCES = (0.2, 0.25, 0.25, 0.3)
 _FIRST_POSITIVES = 10
 _FINDING: tuple[Drawn, ...] = ("search", "suggested", "search", "suggested", "stratified")
-_MEASURING: tuple[Drawn, ...] = ("search", *["stratified"] * 4, "suggested", *["stratified"] * 4)
+_FAIR_RUN: tuple[Drawn, ...] = ("stratified",) * 4
+_MEASURING: tuple[Drawn, ...] = ("search", *_FAIR_RUN, "suggested", *_FAIR_RUN)
 _UNSCORED: tuple[Drawn, ...] = ("search", "search", "search", "search", "random")
 _MOST_EXAMPLES = 1500
 
@@ -48,7 +49,7 @@ def draw_cases(
     position = len(taken)
     rng = np.random.default_rng([seed, position])
     positives = sum(bool(example.labels) for example in examples)
-    sources = {
+    sources: dict[Drawn, Iterator[Draw]] = {
         "search": (Draw(case_id, "search") for case_id in matches),
         "random": (Draw(pool.ids[row], "random") for row in rng.permutation(len(pool.ids))),
     }

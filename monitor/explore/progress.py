@@ -13,7 +13,7 @@ from monitor.explore.pool import Pool
 from monitor.model.advice import expected_error
 from monitor.model.judgements import ENOUGH_NEGATIVES, FAIR
 from monitor.quantify.calibration import LEAST_EXAMPLES, calibrate
-from monitor.store import cases
+from monitor.store import browsing, cases
 from monitor.store.database import Db
 
 MORE_LABELS = (0, 50, 100, 300, 1000)
@@ -64,7 +64,7 @@ def outlook(pool: Pool, examples: Sequence[Example], window_cases: float) -> dic
 
 def recent_window_cases(db: Db, window_days: int) -> float:
     """How many cases the last few windows held, on average."""
-    oldest, newest = cases.oldest_instant(db), cases.newest_instant(db)
+    oldest, newest = browsing.oldest_instant(db), cases.newest_instant(db)
     if oldest is None or newest is None:
         return 0
     window = window_days * DAY
@@ -79,9 +79,9 @@ def _measures(example: Example) -> bool:
 
 def _advice(examples: Sequence[Example], accepted: int, rejected: int) -> str:
     if accepted < LEAST_EXAMPLES:
-        return f"Search for the issue's words, and accept {LEAST_EXAMPLES - accepted} more of its cases."
+        return f"Search for the issue's words, and accept {LEAST_EXAMPLES - accepted} more."
     if rejected < LEAST_EXAMPLES:
-        return f"Training needs cases that are not about the issue too: reject {LEAST_EXAMPLES - rejected} more."
+        return f"Training needs other cases too: reject {LEAST_EXAMPLES - rejected} more."
     measured = [bool(example.labels) for example in examples if _measures(example)]
     positives, negatives = measured.count(True), measured.count(False)
     if positives < _LEAST_FAIR_POSITIVES or negatives < ENOUGH_NEGATIVES:

@@ -21,7 +21,7 @@ Wordings = dict[int, Wording]
 
 
 def scanned_days(db: Db, settings: Settings) -> range:
-    oldest, newest = cases.oldest_instant(db), cases.newest_instant(db)
+    oldest, newest = browsing.oldest_instant(db), cases.newest_instant(db)
     if oldest is None or newest is None or not settings.emerging.enabled:
         return range(0)
     first, last = (day_at(instant // SECOND, settings.time_zone) for instant in (oldest, newest))

@@ -14,3 +14,7 @@ def count_up_to(db: Connection, most: int, start: int, stop: int) -> int:
 def newest_seq(db: Connection) -> int:
     """Grows with every new case."""
     return db.scalar(select(func.max(cases.c.seq))) or 0
+
+
+def oldest_instant(db: Connection) -> int | None:
+    return db.scalar(select(func.min(cases.c.instant)))

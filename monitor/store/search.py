@@ -20,6 +20,7 @@ HOUR = 3600 * SECOND
 SEQ_BITS = 40
 """An FTS5 rowid is the case's hour above its seq, so the index is itself in order of time."""
 _CHUNK = 500
+_MERGED_PAGES = 1000
 
 _DDL = {
     "sqlite": [
@@ -70,7 +71,7 @@ def add(db: Connection, pieces: Sequence[Piece], entries: Sequence[Entry]) -> No
     else:
         # An entry written while its case was being edited is replaced here.
         db.execute(delete(search_entries).where(_within(claimed, search_entries.c.seq)))
-    revisions = dict(db.execute(current.where(cases.c.text.is_not(None))).tuples().all())
+    revisions = dict(db.execute(current.where(cases.c.text.is_not(None))).all())
     fresh = [entry for entry in entries if revisions.get(entry.seq) == entry.revision]
     search_queue.queue_again(db, revisions.keys() - {entry.seq for entry in fresh})
     if fresh:
@@ -93,11 +94,29 @@ def purge(db: Connection) -> None:
     """Rewrite the index without the keys of discarded words, which FTS5 only marks as deleted."""
     if needs_purge(db):
         db.execute(text("INSERT INTO search_words(search_words) VALUES ('optimize')"))
-        db.execute(update(search_state).values(needs_purge=False))
+        db.execute(update(search_state).values(needs_purge=False, purging=False))
+
+
+def purge_some(db: Connection) -> bool:
+    """A little of `purge`, which would keep writers waiting on a large store. False once done."""
+    if not needs_purge(db):
+        return False
+    if db.scalar(select(search_state.c.purging)):
+        pages = _MERGED_PAGES
+    else:
+        # A negative number starts a merge of all segments, and a positive one goes on with it.
+        pages = -_MERGED_PAGES
+        db.execute(update(search_state).values(needs_purge=False, purging=True))
+    changes = text("SELECT total_changes()")
+    before = db.scalar(changes)
+    db.exec_driver_sql("INSERT INTO search_words(search_words, rank) VALUES ('merge', ?)", (pages,))
+    worked = bool(db.scalar(changes) - before > 1)
+    db.execute(update(search_state).values(purging=worked))
+    return worked
 
 
 def needs_purge(db: Connection) -> bool:
-    return bool(db.scalar(select(search_state.c.needs_purge)))
+    return bool(db.scalar(select(search_state.c.needs_purge | search_state.c.purging)))
 
 
 def reset(db: Connection) -> None:
@@ -106,7 +125,7 @@ def reset(db: Connection) -> None:
     db.execute(delete(search_entries))
     if db.dialect.name == "sqlite":
         db.execute(text("INSERT INTO search_words(search_words) VALUES ('delete-all')"))
-        db.execute(update(search_state).values(needs_purge=False))
+        db.execute(update(search_state).values(needs_purge=False, purging=False))
 
 
 def as_terms(keys: Iterable[int]) -> str:

@@ -13,8 +13,9 @@ search_state = Table(
     # On PostgreSQL: a later seq, and the transactions that may yet commit a case below it.
     Column("seen", BigInteger, nullable=False),
     Column("writers", Text, nullable=False),
-    # On SQLite: the file still holds the keys of discarded words.
-    Column("needs_purge", Boolean, nullable=False),
+    # On SQLite: the file still holds the keys of discarded words, or is being rid of them.
+    Column("needs_purge", Boolean, nullable=False, default=False),
+    Column("purging", Boolean, nullable=False, default=False),
 )
 
 search_queue = Table(

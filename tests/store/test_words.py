@@ -1,0 +1,49 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from monitor.store.words import searchable_keys, split_words, word_keys
+
+
+def finds(query, text):
+    return set(word_keys(split_words(query))) <= searchable_keys(text)
+
+
+@pytest.mark.parametrize(
+    ("query", "text"),
+    [
+        ("crash", "It CRASHED twice"),
+        ("stopping", "it stops"),
+        ("setting", "my settings"),
+        ("batteries", "Battery!"),
+        ("cafe", "Café"),
+        ("STRASSE", "Straße"),
+        ("ｗｉｆｉ", "wifi"),
+        ("батарея", "БАТАРЕЯ села"),
+        ("电池", "我的电池没电了"),
+        ("电", "我的电池没电了"),
+        ("iphone", "我的iPhone坏了"),
+        ("ログイン", "ログインできません"),
+        ("배터리", "배터리가 빨리 닳아요"),
+        ("แบต", "แบตเตอรี่หมดเร็ว"),
+        ("बैटरी", "मेरी बैटरी खराब है"),
+        ("بطارية", "بَطَّارِيَّة"),
+        ("error", "SSL_ERROR_é"),
+        ("🔥", "phone on 🔥"),
+    ],
+)
+def test_a_query_finds_other_spellings_of_its_words(query, text):
+    assert split_words(query)
+    assert finds(query, text)
+
+
+@pytest.mark.parametrize(
+    ("query", "text"), [("cat", "category"), ("池电", "电池"), ("बेटा", "बैटरी"), ("pass", "pas")]
+)
+def test_a_query_does_not_find_other_words(query, text):
+    assert not finds(query, text)
+
+
+@given(st.text(), st.text())
+def test_any_text_is_found_by_itself_whatever_stands_beside_it(text, other):
+    assert finds(text, f"{other} {text}")
