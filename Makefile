@@ -5,7 +5,8 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 .PHONY: demo install test lint
 
 demo: install
-	$(BIN)/monitor demo $(ARGS)
+	@# With no terminal there is nobody to press Ctrl-C, so the demo does not go on to serve.
+	@$(BIN)/monitor demo $$(test -t 0 || echo --no-serve) $(ARGS)
 
 install: .venv/.installed
 

@@ -7,7 +7,21 @@ from typing import Annotated
 
 import typer
 
-from monitor.cli import alerts, backup, check, forget, models, offsets, report, run, trends
+from monitor.cli import (
+    alerts,
+    backup,
+    check,
+    demo,
+    forget,
+    ingest,
+    models,
+    offsets,
+    rejects,
+    report,
+    run,
+    train,
+    trends,
+)
 from monitor.cli.output import note
 from monitor.errors import MonitorError, UsageError
 
@@ -20,15 +34,19 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(report.report)
-app.command()(offsets.offsets)
+app.command()(demo.demo)
+app.command()(ingest.ingest)
+app.command()(train.train)
 app.command()(trends.trends)
 app.command()(run.run)
+app.command()(report.report)
 app.command()(forget.forget)
 app.command()(check.check)
 app.command()(backup.backup)
-app.add_typer(models.app, name="models")
+app.command()(offsets.offsets)
 app.add_typer(alerts.app, name="alerts")
+app.add_typer(models.app, name="models")
+app.add_typer(rejects.app, name="rejects")
 
 
 def _print_version(wanted: bool) -> None:

@@ -61,9 +61,7 @@ def forget(
     if ids and done.cases < len(ids):
         note(f"{plural(len(ids) - done.cases, 'id')} matched no stored case.")
     if done.examples and not dry_run:
-        note(
-            "Trained models have learned from those examples. `monitor train` makes one that has not."
-        )
+        note("Existing models learned from those examples. `monitor train` makes a clean one.")
 
 
 def _read_ids(path: Path) -> list[str]:

@@ -59,7 +59,7 @@ def print_listing(
 
 
 def print_table(rows: Sequence[Row]) -> None:
-    """Aligned columns, headed by the first row's keys. Nothing is cut, however narrow the screen."""
+    """Aligned columns, headed by the first row's keys. Nothing is cut to fit the screen."""
     from rich.cells import cell_len
 
     if not rows:

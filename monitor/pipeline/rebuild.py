@@ -148,7 +148,7 @@ def _score(store: Store, number: int, chunk: Chunk) -> None:
         models.hold_live(db)
         if not chunks.finish(db, chunk):
             return
-        # A case written since the model went live has its bins already. Any other is as it was read.
+        # A case written since the model went live has its bins. Any other is as it was read.
         missing = cases.lock(db, seqs).keys() - bins.read(db, number, seqs).keys()
         if len(missing) < len(seqs):
             rows = [row if seq in missing else None for seq, row in zip(seqs, rows, strict=True)]

@@ -27,7 +27,7 @@ def refresh_estimates(store: Store, settings: TrendSettings, model: int | None =
     def attempt() -> bool:
         with store.reading() as db:
             history = open_history(db, model)
-            new = history and _outdated(history, settings)
+            new = _outdated(history, settings) if history else None
         if new is None:
             return False
         with store.writing() as db:
@@ -39,7 +39,7 @@ def refresh_estimates(store: Store, settings: TrendSettings, model: int | None =
 
 
 def stale_estimates(history: History, settings: TrendSettings) -> bool:
-    """Whether any stored estimate differs from a fresh one, among those not waiting for a refresh."""
+    """Whether any stored estimate differs from a fresh one, of those that await no refresh."""
     changed = [day.day for day in history.stored_days if day.revision != day.estimated_revision]
     last = estimates.last_day(history.db, history.number)
     if changed:

@@ -30,7 +30,7 @@ def choose_segments(
         values = [value for value in _commonest(counts[field]) if value != OTHER]
         wider = kept | {field: tuple(values[: settings.max_values])}
         series = issues * sum(len(each) + 1 for each in wider.values())
-        too_many = f"would make {series:,} series of issues by segment; the limit is {MAX_SEGMENT_SERIES:,}"
+        too_many = f"would make {series:,} series; the limit is {MAX_SEGMENT_SERIES:,}"
         if series > MAX_SEGMENT_SERIES and settings.fields:
             raise UsageError(f"The setting segments.fields {too_many}. Lower segments.max_values.")
         if series > MAX_SEGMENT_SERIES:

@@ -99,7 +99,7 @@ def sample(db: Db, size: int, start: Place = FIRST, stop: Place = LAST) -> list[
         part *= 4
 
 
-def fetch(db: Db, query: Select[Any]) -> list[StoredCase]:
+def fetch(db: Db, query: Select[*tuple[Any, ...]]) -> list[StoredCase]:
     """Run a query for whole rows of the cases table."""
     return [
         StoredCase(
@@ -167,7 +167,7 @@ def remove(db: Db, seqs: Collection[int]) -> None:
     db.execute(delete(cases).where(among(db, cases.c.seq, seqs)))
 
 
-def _within(query: Select[Any], start: Place, stop: Place) -> Select[Any]:
+def _within(query: Select[*tuple[Any, ...]], start: Place, stop: Place) -> Select[*tuple[Any, ...]]:
     return query.where(start <= _PLACE, stop > _PLACE).order_by(*_IN_TIME_ORDER)
 
 

@@ -71,7 +71,7 @@ def remove(db: Db, numbers: Collection[int]) -> int:
 
 
 def identities(db: Db) -> list[Row[Any]]:
-    """Each row's number, id, instant, written_day, text_hash and text, for choosing what to forget."""
+    """Each row's number, id, instant, written_day, text_hash and text, for `forget`."""
     wanted = ("number", "id", "instant", "written_day", "text_hash", "text")
     return list(db.execute(select(*(examples.c[name] for name in wanted))))
 

@@ -80,7 +80,7 @@ def add(first: bytes | None, second: bytes | None) -> bytes | None:
         total[: len(term.values), term.columns] += term.values
     if not total[1:].any():
         total = total[:1]
-    used = total.any(axis=0)
+    used = np.asarray(total.any(axis=0))
     return _pack(used, total[:, used]) if used.any() else None
 
 

@@ -7,7 +7,7 @@ from monitor.store.database import Db
 from monitor.store.schema.workers import sources
 
 SILENCE_SECONDS = 120
-"""A source that stops saying that it is behind is taken to be gone, so alerts never wait for ever."""
+"""A source that stops saying that it is behind is taken to be gone, so that alerts go on."""
 
 
 def report(db: Db, name: str, now: float, *, behind: bool) -> None:
