@@ -1,10 +1,15 @@
+import json
 import re
 from pathlib import Path
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, SecretStr, field_validator, model_validator
+from pydantic_settings import NoDecode
 
 from monitor.config.section import Section
+
+Names = Annotated[list[str], NoDecode]
+"""In the environment, either JSON or separated by commas."""
 
 
 class TlsSettings(Section):
@@ -68,9 +73,9 @@ class RegistrySettings(Section):
 class KafkaSettings(Section):
     """The topics that `monitor run` consumes."""
 
-    brokers: list[str] = Field(["localhost:9092"], min_length=1)
+    brokers: Names = Field(["localhost:9092"], min_length=1)
     """Some of the cluster's brokers, as host:port."""
-    topics: list[str] = []
+    topics: Names = Field([])
     """The topics to read. With none, Kafka is not used."""
     group: str | None = Field(None, min_length=1, examples=["trend-monitor.phones"])
     """The consumer group, which no other store may use. Unset, "trend-monitor." and the product."""
@@ -95,7 +100,11 @@ class KafkaSettings(Section):
     @field_validator("brokers", "topics", mode="before")
     @classmethod
     def _split_at_commas(cls, value: object) -> object:
-        return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
+        if not isinstance(value, str):
+            return value
+        if value.endswith("]") and value.startswith(('["', "[]", "[ ")):
+            return json.loads(value)
+        return [part.strip() for part in value.split(",")]
 
     @field_validator("only", "only_headers", mode="before")
     @classmethod

@@ -80,8 +80,6 @@ def _held(partition: Partition, claim: str) -> ColumnElement[bool]:
     return (offsets.c.topic == topic) & (offsets.c.partition == number) & (offsets.c.claim == claim)
 
 
-def _change(
-    db: Db, partition: Partition, row: ColumnElement[bool], **values: object
-) -> None:
+def _change(db: Db, partition: Partition, row: ColumnElement[bool], **values: object) -> None:
     if db.execute(update(offsets).where(row).values(values)).rowcount != 1:
         raise FencedError(f"{partition[0]}[{partition[1]}] was taken over or rewound")

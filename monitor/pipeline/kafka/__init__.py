@@ -1,0 +1,1 @@
+"""Reading cases from Kafka. consumer.py shows why each is counted once."""

@@ -1,0 +1,99 @@
+"""Connecting kafka-python's clients, with errors that name the cause."""
+
+import logging
+import ssl
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from kafka.errors import KafkaError, KafkaTimeoutError
+from kafka.net.compat import KafkaNetClient
+
+from monitor.config import KafkaSettings, TlsSettings
+from monitor.errors import UnavailableError, UsageError
+
+Client = TypeVar("Client")
+
+_CONNECT_MS = 5_000
+_REQUEST_MS = 15_000
+
+
+def connect(kind: Callable[..., Client], settings: KafkaSettings, **options: object) -> Client:
+    """A KafkaConsumer, KafkaProducer or KafkaAdminClient. Raises UnavailableError."""
+    # A client that fails to start leaves its thread and sockets behind, once for every retry.
+    networks = []
+
+    def network(**config: object) -> Any:
+        networks.append(KafkaNetClient(**config))
+        return networks[-1]
+
+    with _first_complaint() as complaint:
+        try:
+            return kind(**_connection_options(settings), **options, kafka_client=network)
+        except KafkaError as error:
+            for each in networks:
+                each.close()
+            brokers = ", ".join(settings.brokers)
+            cause = (isinstance(error, KafkaTimeoutError) and complaint.cause) or error
+            raise UnavailableError(f"Cannot connect to Kafka at {brokers}: {cause}") from None
+
+
+def tls_context(tls: TlsSettings) -> ssl.SSLContext:
+    """Raises UsageError naming the file that cannot be used."""
+    file = tls.ca_file
+    try:
+        context = ssl.create_default_context(cafile=file)
+        if file := tls.certificate_file:
+            # With no password at all, OpenSSL would ask for one on the terminal.
+            password = tls.key_password.get_secret_value() if tls.key_password else ""
+            context.load_cert_chain(file, tls.key_file, password)
+    except OSError as error:
+        key = f" with {tls.key_file}" if tls.key_file and file == tls.certificate_file else ""
+        raise UsageError(f"Cannot use {file}{key} for TLS: {error.strerror}") from None
+    context.check_hostname = tls.check_hostname
+    return context
+
+
+def _connection_options(settings: KafkaSettings) -> dict[str, object]:
+    protocol = "SSL" if settings.tls.wanted else "PLAINTEXT"
+    options: dict[str, object] = {
+        "bootstrap_servers": settings.brokers,
+        "client_id": "trend-monitor",
+        "bootstrap_timeout_ms": _CONNECT_MS,
+        "request_timeout_ms": _REQUEST_MS,
+        "reconnect_backoff_max_ms": 2_000,
+        "security_protocol": protocol,
+    }
+    if settings.tls.wanted:
+        options["ssl_context"] = tls_context(settings.tls)
+        options["ssl_check_hostname"] = settings.tls.check_hostname
+    if settings.sasl.password:
+        options["security_protocol"] = f"SASL_{protocol}"
+        options["sasl_mechanism"] = settings.sasl.mechanism
+        options["sasl_plain_username"] = settings.sasl.username
+        options["sasl_plain_password"] = settings.sasl.password.get_secret_value()
+    return options
+
+
+class _Complaint(logging.Handler):
+    cause: Exception | None = None
+
+    def emit(self, record: logging.LogRecord) -> None:
+        for argument in record.args or ():
+            # The first attempt's, since the last is cut short by the deadline.
+            if isinstance(argument, Exception) and self.cause is None:
+                self.cause = argument
+
+
+@contextmanager
+def _first_complaint() -> Iterator[_Complaint]:
+    """kafka-python raises a bare timeout for a refused port or certificate, and only logs why."""
+    logger, complaint = logging.getLogger("kafka.net.manager"), _Complaint(logging.WARNING)
+    logger.setLevel(logging.WARNING)
+    logger.addHandler(complaint)
+    # The caller's error says it once. The library would say it for every attempt.
+    logger.propagate = False
+    try:
+        yield complaint
+    finally:
+        logger.removeHandler(complaint)
