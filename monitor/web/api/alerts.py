@@ -1,6 +1,7 @@
 """Alerts, open and past, and silencing them."""
 
 from collections import Counter
+from collections.abc import Iterable
 from datetime import date, datetime
 from typing import Annotated, Self
 
@@ -12,6 +13,7 @@ from monitor.config import Rule
 from monitor.store import alerts, issues, outbox, silences
 from monitor.store.database import Db
 from monitor.trends.alerts.listing import list_alerts
+from monitor.trends.alerts.row import AlertRow
 from monitor.web.access import ClockDep, SettingsDep, StoreDep
 from monitor.web.shapes import MAX_ID, Id, Offset, Shape, Words
 
@@ -30,7 +32,9 @@ class Alert(Shape):
     ended: date | None
     """Null while it is open."""
     summary: str
-    silenced_until: datetime | None
+    page: str
+    """Where to read its cases, below the address of the pages."""
+    silenced_until: datetime | None = None
 
 
 class Alerts(Shape):
@@ -94,7 +98,7 @@ def open_alerts(
     with store.reading() as db:
         found = alerts.open_alerts(db)[::-1]
         failed = [message for message in outbox.waiting_messages(db) if message.error]
-        shown = _shown(db, found[offset : offset + limit], clock())
+        shown = _shown(db, map(_raised, found[offset : offset + limit]), clock())
     errors = {message.receiver: message.error or "" for message in failed}
     undelivered = [
         Undelivered(receiver=receiver, messages=count, error=errors[receiver])
@@ -110,7 +114,8 @@ def raised_alerts(
     """The alerts that the service raised while it ran, under any model."""
     with store.reading() as db:
         found = alerts.raised_alerts(db, limit=limit + 1, offset=offset)
-        return Alerts(alerts=_shown(db, found[:limit], clock()), more=len(found) > limit)
+        shown = _shown(db, map(_raised, found[:limit]), clock())
+    return Alerts(alerts=shown, more=len(found) > limit)
 
 
 @router.get("/issues/{issue_id}/alerts")
@@ -128,7 +133,7 @@ def alerts_of_issue(
         issues.get(db, issue_id)
         rows = list_alerts(db, settings, int(now * SECOND), issue_ids=[issue_id])
         found = [row for row in reversed(rows) if row.issue_id == issue_id]
-        shown = _shown(db, found[offset : offset + limit], now)
+        shown = _shown(db, map(_judged, found[offset : offset + limit]), now)
     return Alerts(alerts=shown, more=len(found) > offset + limit)
 
 
@@ -162,21 +167,33 @@ def end_silence(silence_id: Id, store: StoreDep) -> None:
         silences.remove_silence(db, silence_id)
 
 
-def _shown(db: Db, found: list[alerts.Alert], now: float) -> list[Alert]:
+def _raised(alert: alerts.Alert) -> Alert:
+    return Alert(
+        rule=alert.rule,
+        issue_id=alert.issue_id,
+        issue=alert.issue,
+        model=alert.model,
+        started=to_date(alert.started),
+        ended=None if alert.ended is None else to_date(alert.ended),
+        summary=alert.details.summary,
+        page=alert.details.page,
+    )
+
+
+def _judged(row: AlertRow) -> Alert:
+    shared = {name: getattr(row, name) for name in Alert.model_fields.keys() & vars(row).keys()}
+    return Alert.model_validate({"page": f"/issue?id={row.issue_id}&day={row.started}"} | shared)
+
+
+def _shown(db: Db, found: Iterable[Alert], now: float) -> list[Alert]:
+    """With today's names and silences."""
     names = issues.names(db)
     active = silences.active_silences(db, int(now * SECOND))
 
-    def show(alert: alerts.Alert) -> Alert:
+    def show(alert: Alert) -> Alert:
         ends = [each.until for each in active if each.covers(alert.issue_id, alert.rule)]
-        return Alert(
-            rule=alert.rule,
-            issue_id=alert.issue_id,
-            issue=None if alert.issue_id is None else names.get(alert.issue_id, alert.issue),
-            model=alert.model,
-            started=to_date(alert.started),
-            ended=None if alert.ended is None else to_date(alert.ended),
-            summary=alert.details.summary,
-            silenced_until=to_datetime(max(ends)) if ends and alert.ended is None else None,
-        )
+        until = to_datetime(max(ends)) if ends and alert.ended is None else None
+        name = alert.issue if alert.issue_id is None else names[alert.issue_id]
+        return alert.model_copy(update={"issue": name, "silenced_until": until})
 
     return [show(alert) for alert in found]

@@ -90,7 +90,7 @@ def status(request: Request, store: StoreDep, settings: SettingsDep, clock: Cloc
     """What the store holds, how fresh it is, and which model is active."""
     with store.reading() as db:
         history = open_history(db)
-        oldest, newest = cases.oldest_instant(db), cases.newest_instant(db)
+        oldest, newest = cases.oldest(db), cases.newest_instant(db)
         segments: dict[str, list[str]] = {}
         if history:
             count, days = int(history.volume().sum()), list(history.days)
@@ -98,7 +98,8 @@ def status(request: Request, store: StoreDep, settings: SettingsDep, clock: Cloc
                 segments.setdefault(field, []).append(value)
         else:
             count = cases.count(db)
-            days = [day_at(at / SECOND, settings.time_zone) for at in (oldest, newest) if at]
+            ends = (oldest.stamp.instant, newest) if oldest and newest else ()
+            days = [day_at(instant / SECOND, settings.time_zone) for instant in ends]
         return Status(
             now=to_datetime(int(clock() * SECOND)),
             cases=count,

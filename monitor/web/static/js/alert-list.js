@@ -1,6 +1,5 @@
 // Alerts as a list, each with the way to its cases and a way to silence it.
 
-import { link } from "./address.js";
 import { post } from "./api.js";
 import { ask, field, select, writeButton } from "./controls.js";
 import { h } from "./dom.js";
@@ -19,15 +18,9 @@ export function alertList(alerts, reload, { named = true } = {}) {
         alert.silenced_until && badge(`Silenced until ${moment(alert.silenced_until)}`)),
       h("p.small.name", alert.summary)),
     h("div.row",
-      casesLink(alert),
+      alert.page !== "/alerts" && h("a.button", { href: `.${alert.page}` }, "Read the cases"),
       !alert.ended && !alert.silenced_until && writeButton("button", "Silence", () => silence(alert, reload))),
   )));
-}
-
-function casesLink({ rule, issue_id, started }) {
-  if (rule === "emerging") return h("a.button", { href: link("emerging", { day: started }) }, "Read the cases");
-  if (issue_id != null) return h("a.button", { href: link("issue", { id: issue_id, day: started }) }, "Read the cases");
-  return null;
 }
 
 function silence({ rule, issue_id }, reload) {
