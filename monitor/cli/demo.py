@@ -79,12 +79,9 @@ def _print_trends(store: "Store", stream: Sequence["MadeUpCase"]) -> None:
 
     with store.reading() as db:
         weeks = compare_weeks(require_history(db), stream)
-    say(
-        f"Made-up support tickets about a smartwatch, {to_date(stream[0].day)} to {to_date(stream[-1].day)}."
-    )
-    say(
-        f"The model saw the labels of {EXAMPLES:,} from the first {LABELLED_DAYS // 7} weeks, and no others."
-    )
+    first, last = to_date(stream[0].day), to_date(stream[-1].day)
+    say(f"Made-up support tickets about a smartwatch, {first} to {last}.")
+    say(f"The model saw the labels of {EXAMPLES:,}, all from the first {LABELLED_DAYS // 7} weeks.")
     for issue, story in STORIES.items():
         say(f"  {issue} {story}.")
     if not weeks:
@@ -99,10 +96,8 @@ def _print_trends(store: "Store", stream: Sequence["MadeUpCase"]) -> None:
     newest.sort(key=lambda week: -week.true_share)
     print_table([{"issue": w.issue, **_shares(w), **_costs(w)} for w in newest])
     say()
-    counted, swept = mean_errors(weeks)
-    say(
-        f"Mean error over every issue and week: plain counting {points(counted)}, Median Sweep {points(swept)}."
-    )
+    counted, swept = map(points, mean_errors(weeks))
+    say(f"Mean error over every issue and week: plain counting {counted}, Median Sweep {swept}.")
 
 
 def _print_open_alerts(store: "Store", settings: "Settings") -> None:

@@ -69,7 +69,7 @@ def load_encoder(name: str) -> Encoder:
         import onnxruntime
         from tokenizers import Tokenizer, Truncation
 
-        model_file, tokenizer_file = _files(name)
+        model_file, tokenizer_file = encoder_files(name)
     except ImportError as error:
         raise UsageError(
             f"scorer.encoder needs {error.name}. Install the extra: pip install '.[encoder]'"
@@ -88,7 +88,8 @@ def load_encoder(name: str) -> Encoder:
     return encoder
 
 
-def _files(name: str) -> tuple[Path, Path]:
+def encoder_files(name: str) -> tuple[Path, Path]:
+    """The model and its tokenizer, downloaded if need be."""
     folder = Path(name).expanduser()
     if folder.is_dir():
         found = [
