@@ -39,9 +39,9 @@ class IssueAlertSettings(Section):
 class AlertSettings(Section):
     """When to alert. docs/alerts.md describes the rules."""
 
-    off: list[Rule] = []
+    off: list[Rule] = Field([])
     """Rules that are not judged, such as "no_data" for a store that is filled by hand."""
-    false_alerts_per_year: float = Field(0.5, ge=0.001, le=12)
+    false_alerts_per_year: float = Field(0.3, ge=0.001, le=12)
     """How often chance alone may raise an alert, for each issue. More catches smaller rises."""
     min_rise: float = Field(0.25, ge=0, le=100)
     """The smallest relative rise that is worth an alert: 0.25 is from a share of 8% to 10%."""
@@ -57,7 +57,7 @@ class AlertSettings(Section):
     """Alert when the newest case is this old. Unset, the stream's own rhythm decides."""
     quiet_days: int = Field(3, ge=1, le=90)
     """An alert is resolved once its rule has been quiet for this many whole days."""
-    issues: dict[str, IssueAlertSettings] = {}
+    issues: dict[str, IssueAlertSettings] = Field({})
     """Settings for single issues, by name, as in [alerts.issues.battery]."""
 
     def with_own(self, own: IssueAlertSettings) -> Self:

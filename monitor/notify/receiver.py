@@ -1,6 +1,7 @@
 """What delivery needs from a kind of receiver, and what all kinds say about an alert."""
 
 import os
+import re
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any, Protocol
@@ -83,7 +84,7 @@ def read_url(settings: ReceiverSettings, default: str = "") -> str:
     try:
         parts = httpx.URL(url)
         valid = parts.scheme in ("http", "https") and (parts.port or 80) in range(65_536)
-        valid = valid and bool(parts.raw_host.decode().encode("idna"))
+        valid = valid and bool(re.fullmatch(rb"[\w.:-]+", parts.raw_host.decode().encode("idna")))
     except (httpx.InvalidURL, UnicodeError):
         valid = False
     if not valid:

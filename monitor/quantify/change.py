@@ -14,8 +14,8 @@ from monitor.quantify.histograms import Floats, Ints
 
 MIN_CASES = 20
 """With fewer cases on either side, no change is clear."""
-WOBBLE_CASES = 1500
-"""Wording and customers vary by as much as a sample of this size, however many cases there are."""
+WOBBLE = 1 / 1500
+"""However many cases there are, wording and customers vary about as a sample of 1,500 does."""
 CLEAR = 2.576
 """The statistic beyond which a change is called up or down: 1 in 100 by chance."""
 
@@ -60,7 +60,12 @@ def span_sums(values: Floats, starts: Ints, stops: Ints) -> Floats:
     return running[np.maximum(stops, 0)] - running[np.maximum(starts, 0)]
 
 
-def change_statistic(recent: Moments, before: Moments, expected: Floats | None = None) -> Floats:
+def change_statistic(
+    recent: Moments,
+    before: Moments,
+    expected: Floats | None = None,
+    wobble: Floats | float = WOBBLE,
+) -> Floats:
     """How far `recent` is above `before`, in standard errors; 0 where either has too few cases.
 
     Square roots of the means are compared, which takes most of the skew out of rare issues.
@@ -71,7 +76,7 @@ def change_statistic(recent: Moments, before: Moments, expected: Floats | None =
     variance = np.maximum((recent.squares + before.squares) / cases - mean**2, 1e-12)
     sampling = 1 / np.maximum(recent.cases, 1) + 1 / np.maximum(before.cases, 1)
     gap = np.sqrt(recent.mean) - np.sqrt(before.mean if expected is None else expected)
-    statistic = 2 * np.sqrt(mean) * gap / np.sqrt(variance * (sampling + 1 / WOBBLE_CASES))
+    statistic = 2 * np.sqrt(mean) * gap / np.sqrt(variance * (sampling + wobble))
     return np.where(np.minimum(recent.cases, before.cases) >= MIN_CASES, statistic, 0.0)
 
 

@@ -38,9 +38,10 @@ def clear_condition(db: Db, rule: Rule, subject: str) -> None:
 
 def standing_conditions(db: Db, now: int) -> list[Condition]:
     query = select(conditions).where(conditions.c.until > now)
+    rows = db.execute(query.order_by(conditions.c.rule, conditions.c.subject))
     return [
-        msgspec.convert(row._asdict() | {"quotes": msgspec.json.decode(row.quotes)}, Condition)
-        for row in db.execute(query.order_by(conditions.c.rule, conditions.c.subject))
+        Condition(rule, subject, summary, until, page, tuple(msgspec.json.decode(quotes)))
+        for rule, subject, summary, page, quotes, until in rows
     ]
 
 

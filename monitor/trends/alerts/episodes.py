@@ -12,8 +12,8 @@ import numpy as np
 from monitor.config import Rule
 from monitor.quantify.histograms import Bools, Floats, Ints
 
-LOOKS_PER_YEAR = 730
-"""Judging overlapping spans every minute errs about as often as this many independent tests."""
+LOOKS_PER_YEAR = 365
+"""Overlapping spans, judged all day long, err a little less often than one fresh test a day."""
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,8 @@ class Episode:
 def threshold(false_alerts_per_year: float) -> float:
     """The standard errors that chance exceeds this often.
 
-    >>> round(threshold(0.5), 1)
-    3.2
+    >>> round(threshold(0.3), 2)
+    3.15
     """
     return -NormalDist().inv_cdf(false_alerts_per_year / LOOKS_PER_YEAR)
 

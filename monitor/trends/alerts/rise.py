@@ -6,12 +6,15 @@ from numpy.lib.stride_tricks import sliding_window_view
 from monitor.quantify.change import MIN_CASES, Moments, change_statistic
 from monitor.quantify.histograms import Floats, Ints
 from monitor.trends.alerts.episodes import Verdicts
+from monitor.trends.alerts.wobble import wobble
 
 BASELINE_WEEKS = 12
 BASELINE_DAYS = 7 * BASELINE_WEEKS
 SPANS = np.array([1, 2, 3, 4, 5, 6, 7, 14, 28])[:, None]
 SHORT_SPAN_HANDICAP = 0.3 * np.log(np.maximum(7 / SPANS, 1))
 """Short spans overlap less from day to day and are more skewed, so they must show more."""
+RUNNING_DAY_HANDICAP = 0.4
+"""Today is judged again at every minute, which gives chance many more tries."""
 HOLDING_MARGIN = 1.0
 """An open alert stays open while the statistic is within this of the threshold."""
 
@@ -25,14 +28,17 @@ def rise(days: Moments, threshold: float, min_rise: float, background: float) ->
     recent, before = days.pooled(starts, stops), baseline[starts]
     expected = _expected_mean(days, baseline, starts, recent.cases)
 
-    statistic = change_statistic(recent, before, expected)
+    statistic = change_statistic(recent, before, expected, wobble(days)[starts])
+    # Until each weekday has been seen, a weekend cannot be told from a rise.
+    statistic[starts < 7] = 0
     # Spans beyond a week are for streams so thin that a week has too few cases.
     half_span_cases = before.cases / np.clip(starts, 1, BASELINE_DAYS) * SPANS / 2
     statistic[(SPANS > 7) & (half_span_cases > 1.5 * MIN_CASES)] = 0
     excess = recent.mean - expected
     worthwhile = min_rise * (expected - background)
     evidence = statistic - SHORT_SPAN_HANDICAP
-    fires = (evidence > threshold) & (excess >= worthwhile)
+    running = RUNNING_DAY_HANDICAP * (rows == rows[-1])
+    fires = (evidence > threshold + running) & (excess >= worthwhile)
     holds = (evidence > threshold - HOLDING_MARGIN) & (excess >= worthwhile / 2)
     best = np.where(fires, statistic, -np.inf).argmax(axis=0), rows
     return Verdicts(

@@ -9,8 +9,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from monitor.quantify.change import MIN_CASES, Moments, change_statistic
+from monitor.quantify.change import MIN_CASES, WOBBLE, Moments, change_statistic
 from monitor.trends.alerts.episodes import Episode, Verdicts
+from monitor.trends.alerts.wobble import wobble
 
 LASTING_DAYS = 28
 """Both levels must have held for this long."""
@@ -35,9 +36,13 @@ def shift(
     detections = _detections(days.cases[:-1].tobytes(), days.total[:-1].tobytes())
     # ADWIN may notice a step before it has lasted, so look again in each of the following weeks.
     looks = {day + wait for day in detections for wait in range(0, LASTING_DAYS + 1, 7)}
+    # Over weeks, restless days average out.
+    wobbles = np.minimum(wobble(days), WOBBLE) if looks else np.empty(0)
     level_since = 0
     for day in sorted(look for look in looks if look < len(days)):
-        found = _lasting_change(days[level_since:day], threshold, min_rise, background)
+        found = _lasting_change(
+            days[level_since:day], threshold, min_rise, background, wobbles[day]
+        )
         if found is None:
             continue
         level_since, change = level_since + found[0], found[1]
@@ -78,7 +83,7 @@ def _detections(cases: bytes, totals: bytes) -> tuple[int, ...]:
 
 
 def _lasting_change(
-    days: Moments, threshold: float, min_rise: float, background: float
+    days: Moments, threshold: float, min_rise: float, background: float, wobble: float
 ) -> tuple[int, float] | None:
     """The day that best parts two levels and the change in mean, if it is clear and has lasted."""
     cuts = np.arange(LASTING_DAYS, len(days) - LASTING_DAYS + 1)
@@ -86,7 +91,7 @@ def _lasting_change(
         return None
     before = days.pooled(np.zeros_like(cuts), cuts)
     after = days.pooled(cuts, np.full_like(cuts, len(days)))
-    statistic = change_statistic(after, before)
+    statistic = change_statistic(after, before, wobble=wobble)
     best = int(np.abs(statistic).argmax())
     cut, old, new = int(cuts[best]), before.mean[best], after.mean[best]
     if abs(statistic[best]) <= threshold or abs(new - old) < min_rise * (
