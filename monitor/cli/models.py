@@ -9,6 +9,7 @@ from monitor.cli.options import (
     FormatOption,
     StoreOption,
     connect,
+    pass_to_subcommand,
     read_settings,
 )
 from monitor.cli.output import (
@@ -44,6 +45,7 @@ def models(
 ) -> None:
     """List, compare, activate and roll back models."""
     if context.invoked_subcommand:
+        pass_to_subcommand(context, store, config)
         return
     from monitor.store import models as stored
 

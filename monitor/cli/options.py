@@ -42,6 +42,12 @@ def read_settings(config: Path | None, store: str | None, **flags: Any) -> "Sett
     return load_settings(config, _given({"store": store, **flags}))
 
 
+def pass_to_subcommand(context: typer.Context, store: str | None, config: Path | None) -> None:
+    """Lets --store and --config stand before a subcommand's name, as well as after it."""
+    given = _given({"store": store, "config": config})
+    context.default_map = {context.invoked_subcommand or "": given}
+
+
 def connect(settings: "Settings", *, create: bool = False) -> "Store":
     """Use it in a `with`. Only commands that add data should create a store."""
     from monitor.store.database import open_store

@@ -30,7 +30,7 @@ def schema_name(product: str) -> str:
     """A name that needs no quotes, and that differs between any two products.
 
     >>> schema_name("default"), schema_name("Phones EU")
-    ('monitor_default', 'monitor_phones_eu_a0f0c4b6')
+    ('monitor_default', 'monitor_phones_eu_5e4f1364')
     """
     plain = re.sub("[^a-z0-9]", "_", product.lower())
     return f"monitor_{plain}" + ("" if plain == product else f"_{zlib.crc32(product.encode()):08x}")
