@@ -4,7 +4,7 @@ import { link } from "./address.js";
 import { h } from "./dom.js";
 import { moment, money, whole } from "./format.js";
 
-const LONG_TEXT = 260;
+const LONG_TEXT = 320;
 
 export function heading(title, lead, ...tools) {
   return h("header.row.spread", h("div", h("h1", title), lead && h("p.muted", lead)), h("div.row", tools));
@@ -29,7 +29,7 @@ export function table(columns, rows) {
 }
 
 export function caseView(item, { words = [], whole: unclamped = false } = {}) {
-  const content = item.text == null ? h("em.muted", "Retention has dropped this text.") : marked(item.text, words);
+  const content = item.text == null ? h("em.muted", "Retention has dropped this text.") : marked(item.text.replace(/\n\s*\n/g, "\n"), words);
   const text = h("p.case-text", { dir: "auto" }, content, item.cut && " …");
   const long = !unclamped && item.text?.length > LONG_TEXT;
   text.classList.toggle("clamped", long);

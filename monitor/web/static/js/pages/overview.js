@@ -52,7 +52,7 @@ function tools(overview, by, q) {
   const orders = [["count", "Count"], overview.has_costs && ["cost", "Cost"], ["change", "Change"]].filter(Boolean);
   const onchange = (event) => go({ q: event.target.value });
   return h("div.row",
-    (q || overview.total > FILTER_FROM) && h("input", { type: "search", value: q, placeholder: "Find an issue", "aria-label": "Find an issue", "data-key": "find", onchange }) || null,
+    (Boolean(q) || overview.total > FILTER_FROM) && h("input", { type: "search", value: q, placeholder: "Find an issue", "aria-label": "Find an issue", "data-key": "find", onchange }),
     h("span.muted.small", "Rank by"),
     choices("Rank by", orders, by, (order) => go({ by: order })));
 }
@@ -76,7 +76,7 @@ function ranking(overview, by, alerts) {
     figure(MEASURES.share),
     figure(MEASURES.count),
     overview.has_costs && figure(MEASURES.cost),
-    [`${measure.name}, compared`, "td.wide-only.compared", (row) => intervalBar(...measure.fields.map((field) => row.estimate[field]), most)],
+    ["Side by side", "td.compared", (row) => intervalBar(...measure.fields.map((field) => row.estimate[field]), most)],
     ["Change", "td.number.wide-only", change],
   ], overview.issues);
 }
