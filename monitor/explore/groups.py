@@ -12,7 +12,7 @@ from monitor.store.database import Db
 from monitor.store.emerging import StoredSurge, Surge
 
 _LONGEST_PAUSE_DAYS = 7
-_LEADING_TERMS = 5
+_LEADING_TERMS = 10
 _SHARED_CASES = 0.5
 _CASES_READ = 50
 _WORDS_SHOWN = 8
@@ -74,12 +74,11 @@ def join_surges(surges: Sequence[StoredSurge]) -> list[Group]:
 
 
 def likeness(one: Surge, other: Surge) -> float:
-    """0 for surges about different things. Alike ones share their cases or a leading term."""
-    shared = len(set(one.seqs).intersection(other.seqs)) / min(len(one.seqs), len(other.seqs))
-    same_lead = (
-        one.keys[0] in other.keys[:_LEADING_TERMS] or other.keys[0] in one.keys[:_LEADING_TERMS]
-    )
-    return shared + same_lead if same_lead or shared >= _SHARED_CASES else 0.0
+    """0 for surges about different things. Alike ones share their cases or their leading terms."""
+    in_both = len(set(one.seqs).intersection(other.seqs)) / min(len(one.seqs), len(other.seqs))
+    terms = set(one.keys[:_LEADING_TERMS]).intersection(other.keys[:_LEADING_TERMS])
+    same_words = len(terms) >= 2 or not terms.isdisjoint((one.keys[0], other.keys[0]))
+    return in_both + len(terms) / _LEADING_TERMS if same_words or in_both >= _SHARED_CASES else 0.0
 
 
 def describe(db: Db, surge: Surge) -> Description:
