@@ -1,9 +1,42 @@
-"""Every setting."""
+"""Every setting, in a file per topic. config/monitor.toml is written from their docstrings."""
 
-from monitor.config.alerting import *  # noqa: F403
-from monitor.config.exploring import *  # noqa: F403
-from monitor.config.kafka import *  # noqa: F403
-from monitor.config.reading import *  # noqa: F403
-from monitor.config.scoring import *  # noqa: F403
-from monitor.config.settings import *  # noqa: F403
-from monitor.config.web import *  # noqa: F403
+from monitor.config.alerting import AlertSettings, IssueAlertSettings, ReceiverSettings, Rule
+from monitor.config.exploring import EmergingSettings
+from monitor.config.kafka import KafkaSettings, RegistrySettings, SaslSettings, TlsSettings
+from monitor.config.loading import load_settings
+from monitor.config.reading import DateOrder, DecimalMark, FieldSettings, InputSettings
+from monitor.config.scoring import ScorerSettings
+from monitor.config.settings import (
+    CostMethod,
+    Method,
+    PrivacySettings,
+    SegmentSettings,
+    Settings,
+    TrendSettings,
+)
+from monitor.config.web import WebSettings
+
+__all__ = [
+    "AlertSettings",
+    "CostMethod",
+    "DateOrder",
+    "DecimalMark",
+    "EmergingSettings",
+    "FieldSettings",
+    "InputSettings",
+    "IssueAlertSettings",
+    "KafkaSettings",
+    "Method",
+    "PrivacySettings",
+    "ReceiverSettings",
+    "RegistrySettings",
+    "Rule",
+    "SaslSettings",
+    "ScorerSettings",
+    "SegmentSettings",
+    "Settings",
+    "TlsSettings",
+    "TrendSettings",
+    "WebSettings",
+    "load_settings",
+]

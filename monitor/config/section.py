@@ -1,4 +1,7 @@
+from typing import get_args
+
 from pydantic import BaseModel, ConfigDict
+from pydantic.fields import FieldInfo
 
 
 class Section(BaseModel):
@@ -11,3 +14,11 @@ class Section(BaseModel):
         hide_input_in_errors=True,
         use_attribute_docstrings=True,
     )
+
+
+def section_of(field: FieldInfo) -> type[Section] | None:
+    """The section that a field holds, alone or in a list or dict. None for a plain setting."""
+    for kind in (field.annotation, *get_args(field.annotation)):
+        if isinstance(kind, type) and issubclass(kind, Section):
+            return kind
+    return None
