@@ -10,6 +10,7 @@ from monitor.cli.options import (
     FormatOption,
     StoreOption,
     connect,
+    pass_to_subcommand,
     read_settings,
 )
 from monitor.cli.output import note, plural, print_listing, progress_bar, say
@@ -37,6 +38,7 @@ def rejects(
 ) -> None:
     """List and replay the records that could not be read."""
     if context.invoked_subcommand:
+        pass_to_subcommand(context, store, config)
         return
     from monitor.store import rejects as stored
 
