@@ -40,7 +40,7 @@ STREAMS = {
 ALERT_CUTS = {"firefox_support": "2020-12-01", "msha_injuries": "2010-03-01"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Stream:
     name: str
     cases: list[Case]

@@ -1,12 +1,13 @@
 """What `train` tells its user: the error to expect, and what would lessen it."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from monitor.model.frozen import IssueModel
-from monitor.model.judgements import ENOUGH_NEGATIVES, IssueExamples
-from monitor.quantify.calibration import Calibration
+from monitor.model.judgements import ENOUGH_NEGATIVES, IssueExamples, Judgements
+from monitor.quantify.calibration import Calibration, mean_over
 from monitor.quantify.histograms import BINS
 from monitor.quantify.intervals import Drift, noise_of
 from monitor.quantify.shares import COUNT_METHODS
@@ -14,6 +15,11 @@ from monitor.quantify.thresholds import swept_thresholds
 
 _ENOUGH_POSITIVES = 30
 _MEAN_OVER_SD = np.sqrt(2 / np.pi)
+_USUAL_DRIFT = Drift(0.1, 0.1)
+"""Half of what intervals allow for, since they have to hold on the worst stream."""
+_STEADY_GAIN = 1.5
+_WORTH_MENTIONING = 0.01
+_NAMES_SHOWN = 5
 
 
 @dataclass(frozen=True)
@@ -50,7 +56,7 @@ def expected_error(
         effective_positives=more * calibration.effective_positives,
         effective_negatives=more * calibration.effective_negatives,
     )
-    noise = noise_of(values(np.ones((1, BINS)), calibration), larger, Drift(0.1, 0.1))
+    noise = noise_of(values(np.ones((1, BINS)), calibration), larger, _USUAL_DRIFT)
     variance = noise.variance(np.array(share), np.array(max(window_cases, 1)))
     return float(_MEAN_OVER_SD * np.sqrt(variance))
 
@@ -68,5 +74,70 @@ def report_issue(
         advice = f"needs more examples: at least {_ENOUGH_POSITIVES - positives} more positives"
     elif negatives < ENOUGH_NEGATIVES:
         advice = f"needs more examples: at least {ENOUGH_NEGATIVES - negatives} more negatives"
+    elif error > max(share / 2, _WORTH_MENTIONING):
+        doubled = expected_error(calibration, share, typical_window, more=2) or error
+        remedy = "more examples" if doubled < 0.9 * error else "more examples or a longer window"
+        advice = f"needs {remedy}: the error to expect is over half of its share"
     known_share = share if issue.anchor.settled else None
     return IssueReport(name, positives, negatives, calibration.auc, known_share, error, advice)
+
+
+def steady_note(
+    issues: Sequence[IssueModel], reports: Sequence[IssueReport], typical_window: int
+) -> list[str]:
+    """A note if `steady` would be much nearer the truth than Median Sweep in ordinary windows."""
+    errors = [
+        (report.expected_error, _steady_error(issue, typical_window))
+        for issue, report in zip(issues, reports, strict=True)
+        if report.expected_error is not None and issue.anchor.settled
+    ]
+    sweep, steady = np.mean(errors, axis=0) if errors else (0, 0)
+    if sweep < max(_STEADY_GAIN * steady, _WORTH_MENTIONING):
+        return []
+    return [
+        f"The method `steady` would serve better here. In an ordinary window of {typical_window:,} "
+        f"cases, expect it to be off by about {100 * steady:.1f} points, and Median Sweep by "
+        f"{100 * sweep:.1f}; it can understate a moderate change. Try `monitor trends --method "
+        'steady`, or set method = "steady" under [trends].'
+    ]
+
+
+def example_notes(issues: Mapping[str, IssueExamples], judgements: Judgements) -> list[str]:
+    borrowing = [name for name, examples in issues.items() if examples.borrowed.any()]
+    picked = [
+        name
+        for name, examples in issues.items()
+        if (examples.calibrating & examples.positive & judgements.picked).any()
+    ]
+    notes = []
+    if borrowing:
+        notes.append(
+            f"With fewer than {ENOUGH_NEGATIVES} judged negatives, {_listed(borrowing)} borrowed "
+            "the examples that were not judged for it as negatives. Any of those that are about "
+            "the issue make its estimates too low."
+        )
+    if picked:
+        notes.append(
+            f"The error rates of {_listed(picked)} were measured on searched or suggested "
+            "examples, which are clearer than most cases, so estimates may be too low. "
+            "Label some randomly drawn cases as well."
+        )
+    if not judgements.fair.any() and not judgements.picked.any():
+        notes.append(
+            "No example is marked as randomly drawn, so each issue's usual share is inferred from "
+            "the cases' scores. If they are a random sample, train on them with --random."
+        )
+    return notes
+
+
+def _steady_error(issue: IssueModel, window_cases: int) -> float:
+    """In a quiet window, where `steady` is the mean probability."""
+    anchor, probability = issue.anchor, issue.anchor.probability(issue.calibration)
+    doubt = mean_over(anchor.usual, probability * (1 - probability))
+    shift = anchor.level_variance + _USUAL_DRIFT.positives**2 + _USUAL_DRIFT.negatives**2
+    return float(_MEAN_OVER_SD * np.sqrt(doubt / max(window_cases, 1) + doubt**2 * shift))
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = len(names) - _NAMES_SHOWN
+    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")

@@ -8,7 +8,7 @@ from monitor.cases.case import Case
 from monitor.cases.example import Example
 from monitor.config import Settings
 from monitor.errors import InputError
-from monitor.model.advice import TrainingReport, report_issue
+from monitor.model.advice import TrainingReport, example_notes, report_issue, steady_note
 from monitor.model.anchoring import find_anchor, find_audits
 from monitor.model.frozen import HeldOut, IssueModel, Model, Vectors, bin_scores
 from monitor.model.judgements import IssueExamples, Judgements, days_of, issue_examples, tabulate
@@ -80,7 +80,10 @@ def train(
         report_issue(name, issue, chosen, typical_window)
         for (name, chosen), issue in zip(trained.items(), models, strict=True)
     ]
-    return model, TrainingReport(tuple(reports), left_out, ())
+    notes = example_notes(trained, judgements)
+    if settings.trends.method == "median_sweep":
+        notes += steady_note(models, reports, typical_window)
+    return model, TrainingReport(tuple(reports), left_out, tuple(notes))
 
 
 def _check_limits(examples: Sequence[Example], issues: Mapping[str, int]) -> None:

@@ -7,7 +7,7 @@ from monitor.quantify.histograms import Bools, Floats
 from monitor.quantify.intervals import Drift
 from monitor.quantify.levels import DRIFT_VARIANCE, LEVELS, Baseline, normalised
 
-ALLOWANCE = Drift(positives=0.25, negatives=0.2)
+ALLOWANCE = Drift(positives=0.2, negatives=0.2)
 """How far error rates move on real streams, beyond what the examples' number accounts for."""
 
 _GROUPS = 6

@@ -5,6 +5,8 @@ multiplies the issue's odds by eᵍ, and a bin of probability π by 1 − π + �
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -32,7 +34,7 @@ class Baseline:
     probability: Floats
 
     @classmethod
-    def at(cls, anchor: Anchor, calibration: Calibration) -> "Baseline":
+    def at(cls, anchor: Anchor, calibration: Calibration) -> Self:
         return cls(
             np.array([anchor.level]),
             np.array([anchor.level_variance]),
@@ -40,20 +42,47 @@ class Baseline:
             anchor.probability(calibration)[None],
         )
 
+    @property
+    def share(self) -> Floats:
+        return mean_over(self.usual, self.probability)
+
+    @property
+    def explained(self) -> Floats:
+        """The part of the labels' variance that the scores account for."""
+        doubt = mean_over(self.usual, self.probability * (1 - self.probability))
+        return 1 - doubt / (self.share * (1 - self.share))
+
+
+class Tables(NamedTuple):
+    """Values for each bin and level."""
+
+    log_density: Floats
+    probability: Floats
+    doubt: Floats
+    """The variance of a case's label."""
+
+
+@lru_cache(maxsize=16)
+def tables(calibration: Calibration) -> Tables:
+    log_odds = calibration.log_ratio[:, None] + LEVELS
+    log_density = np.logaddexp(0, log_odds)
+    probability = np.exp(log_odds - log_density)
+    values = log_density, probability, probability * (1 - probability)
+    # Whole counts times multiples of 2⁻²² add exactly, so BLAS gives the same bits in any batch.
+    return Tables(*(np.round(table * 2**22) / 2**22 for table in values))
+
 
 def log_likelihood(cases: Floats, calibration: Calibration, baseline: Baseline) -> Floats:
     """Per case, for each window and level, less that of the window's likeliest level."""
-    usual_share = mean_over(baseline.usual, baseline.probability)[:, None]
     shifts = LEVELS - baseline.level[:, None]
-    fit = level_means(cases, np.logaddexp(0, calibration.log_ratio[:, None] + LEVELS))
-    fit -= np.log1p(usual_share * np.expm1(shifts))
+    fit = level_means(cases, tables(calibration).log_density)
+    fit -= np.log1p(baseline.share[:, None] * np.expm1(shifts))
     return fit - fit.max(axis=1, keepdims=True)
 
 
 def level_means(cases: Floats, values: Floats) -> Floats:
-    """Each window's mean of (BINS, LEVELS) values."""
-    # Whole counts times multiples of 2⁻²² add exactly, so BLAS gives the same bits in any batch.
-    return cases @ (np.round(values * 2**22) / 2**22) / cases.sum(axis=1, keepdims=True)
+    """Each window's mean of one of the `tables`, at every level."""
+    return cases @ values / cases.sum(axis=1, keepdims=True)
 
 
 def posterior(fit: Floats, variance: Floats, prior: Floats) -> Floats:

@@ -18,26 +18,30 @@ from monitor.quantify.calibration import Calibration, mean_over
 from monitor.quantify.histograms import Floats
 from monitor.quantify.intervals import Z
 from monitor.quantify.levels import (
+    DRIFT_VARIANCE,
     LEVELS,
     Baseline,
     at_quantile,
     level_means,
     normalised,
     posterior,
+    tables,
 )
-from monitor.quantify.platt import sigmoid
 
 # The prior on a window's shift in log-odds. A change's size is log-normal, and a fall goes further
 # than a rise: tripling a share of 5% is +1.2, and losing four fifths of it is −1.6.
-_QUIET, _QUIET_SPREAD = 0.8, 0.15
+_QUIET = 0.78
 _RISE, _FALL, _SIZE_SPREAD = 1.1, 1.6, 0.3
+# Quiet weeks have small real changes too, which are worth following as far as the scorer is good.
+_QUIET_SPREAD, _LEAST_QUIET_SPREAD = 0.6, 0.06
 
 _MISFIT_WEIGHT = 0.25
 """Scores that fit no mix say less about the share, so their misfit counts toward the noise."""
 
-_TAIL = 0.04
+_TAIL = 0.03
+"""Of the level's posterior. The other errors, added to it, make up the rest of 95%."""
 _LABEL_DRIFT = 0.2
-"""How far labels move with no trace in the scores, as a part of the scores' own variance."""
+"""How far labels move with no trace in the scores, as a part of the scores' own drift."""
 _EXTRAPOLATION = 0.2
 """The relative error of the part of an estimate that goes beyond the mean probability."""
 
@@ -60,33 +64,32 @@ def steady(
 ) -> Shares:
     """For windows that have cases, given their `log_likelihood`, `misfit` and ordinary variance."""
     noise = (1 - _MISFIT_WEIGHT) * ordinary + _MISFIT_WEIGHT * misfits
-    weights = posterior(fit, noise, _prior(LEVELS - baseline.level[:, None]))
-    probability = sigmoid(calibration.log_ratio[:, None] + LEVELS)
-    shares = level_means(cases, probability)
-    doubts = level_means(cases, probability * (1 - probability))
+    weights = posterior(fit, noise, _prior(baseline))
+    shares = level_means(cases, tables(calibration).probability)
+    doubts = level_means(cases, tables(calibration).doubt)
     share, unshifted = at_quantile(weights, shares, 0.5), mean_over(cases, baseline.probability)
+    size = cases.sum(axis=1)
+    label_drift = _LABEL_DRIFT * np.maximum(misfits - 1 / size, DRIFT_VARIANCE)
 
     def reach(quantile: float) -> Floats:
         there, doubt = (at_quantile(weights, values, quantile) for values in (shares, doubts))
         variance = (
-            doubt / cases.sum(axis=1)
+            doubt / size
             + doubt**2 * baseline.level_variance
-            + there
-            * (1 - there)
-            * _LABEL_DRIFT
-            * np.maximum(misfits - 1 / cases.sum(axis=1), 1 / 250)
+            + there * (1 - there) * label_drift
             + (_EXTRAPOLATION * (there - unshifted)) ** 2
         )
         return np.sqrt((there - share) ** 2 + Z**2 * variance)
 
-    return Shares(
-        share, np.maximum(share - reach(_TAIL), 0), np.minimum(share + reach(1 - _TAIL), 1)
-    )
+    low, high = share - reach(_TAIL), share + reach(1 - _TAIL)
+    return Shares(share, np.maximum(low, 0), np.minimum(high, 1))
 
 
-def _prior(shifts: Floats) -> Floats:
+def _prior(baseline: Baseline) -> Floats:
+    shifts = LEVELS - baseline.level[:, None]
     size = np.maximum(np.abs(shifts), 1e-9)
     usual_size = np.where(shifts > 0, _RISE, _FALL)
     change = np.exp(-(np.log(size / usual_size) ** 2) / (2 * _SIZE_SPREAD**2)) / size
-    quiet = np.exp(-(shifts**2) / (2 * _QUIET_SPREAD**2))
+    spread = np.maximum(_QUIET_SPREAD * baseline.explained, _LEAST_QUIET_SPREAD)[:, None]
+    quiet = np.exp(-(shifts**2) / (2 * spread**2))
     return _QUIET * normalised(quiet) + (1 - _QUIET) * normalised(change)
