@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 
 MAX_CHARACTERS = 10_000
 """Only this much of a text is read: what follows is logs and quoted mail."""
+BUCKET_BITS = 20
+BUCKETS = 1 << BUCKET_BITS
+"""Features are hashed into this many."""
 
 SEPARATOR = 0
 IGNORED = 1

@@ -13,6 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from monitor.model.characters import (
+    BUCKET_BITS,
+    BUCKETS,
     IGNORED,
     MAX_CHARACTERS,
     SEPARATOR,
@@ -26,8 +28,6 @@ Bytes = NDArray[np.uint8]
 Codes = NDArray[np.uint32]
 Floats = NDArray[np.float32]
 
-BUCKET_BITS = 20
-BUCKETS = 1 << BUCKET_BITS
 GRAM_WEIGHT = 0.6
 PAIR_WEIGHT = 0.8
 """Character n-grams and pairs of words, beside a word's 1."""

@@ -1,4 +1,7 @@
-"""From text to a score per issue, and training that on examples."""
+"""From text to a score per issue, and training that on examples.
+
+numba and scipy take seconds to import, and a command that only reads estimates needs neither.
+"""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -7,17 +10,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from monitor.config import ScorerSettings
 from monitor.errors import StoreError, UsageError
 from monitor.model.characters import character_kinds, code_points
 from monitor.model.cores import on_every_core
-from monitor.model.kernel import add_text_scores, add_vector_scores
 from monitor.model.linear import Floats, Linear
-from monitor.model.lsa import fit_topics
-from monitor.model.ridge import fit_ridge
-from monitor.model.svm import fit_svm
 from monitor.model.vocabulary import Vocabulary, fit_vocabulary
 from monitor.quantify.platt import fit_platt
 
@@ -54,6 +52,8 @@ class Scorer:
 
         `vectors` are needed if there is an `encoder`. A big batch is spread over every core.
         """
+        from monitor.model.kernel import add_text_scores, add_vector_scores
+
         scores = np.tile(self.intercepts, (len(texts), 1))
         text_weights, vector_weights = np.split(self.weights, [len(self.vocabulary)])
         known = self.vocabulary
@@ -120,6 +120,11 @@ def fit_scorer(
     `targets` is (examples, issues) of 1, 0, or NaN where the example was not judged. Identical
     texts count as one example. With `settings.encoder`, `vectors` has a row per example.
     """
+    from scipy import sparse
+
+    from monitor.model.ridge import fit_ridge
+    from monitor.model.svm import fit_svm
+
     if (vectors is None) != (settings.encoder is None):
         raise UsageError("Training needs the examples' vectors if and only if an encoder is set")
     rows: dict[str, int] = {}
@@ -147,6 +152,8 @@ def fit_scorer(
 
 
 def _topics(vocabulary: Vocabulary, texts: Sequence[str], count: int, seed: int) -> Floats | None:
+    from monitor.model.lsa import fit_topics
+
     rows = vocabulary.matrix(texts, in_corpus=True)[:, :_TOPIC_FEATURES]
     topics = fit_topics(rows, count, seed)
     # These texts are stored cases, and score more extremely for having shaped the topics: by 18%

@@ -6,10 +6,9 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
-from monitor.model.characters import character_kinds, code_points
-from monitor.model.kernel import BUCKETS, list_features
+from monitor.model.characters import BUCKETS, character_kinds, code_points
+from monitor.model.linear import Matrix
 
 _BATCH = 500
 _RAREST = 2
@@ -41,11 +40,13 @@ class Vocabulary:
         """The weight of each column in a new text, and last that of an unknown bucket."""
         return _idf(self.frequencies, self.corpus_size)
 
-    def matrix(self, texts: Sequence[str], *, in_corpus: bool) -> sparse.csr_array:
+    def matrix(self, texts: Sequence[str], *, in_corpus: bool) -> Matrix:
         """Normalised tf-idf rows, less their unknown features.
 
         Texts `in_corpus` are left out of their own frequencies, so they look as new texts do.
         """
+        from scipy import sparse
+
         idf = _idf(self.frequencies - 1, self.corpus_size) if in_corpus else self.idf
         parts = [sparse.csr_array((0, len(self)), dtype=np.float32)]
         for strengths, buckets, starts in _features(texts):
@@ -91,5 +92,7 @@ def _frequencies(texts: Sequence[str]) -> NDArray[np.int32]:
 def _features(
     texts: Sequence[str],
 ) -> Iterator[tuple[NDArray[np.float32], NDArray[np.uint32], NDArray[np.int64]]]:
+    from monitor.model.kernel import list_features
+
     for start in range(0, len(texts), _BATCH):
         yield list_features(*code_points(texts[start : start + _BATCH]), character_kinds())
