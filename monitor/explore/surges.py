@@ -7,9 +7,10 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from monitor.explore.copies import BOILERPLATE_SHARE, is_repetitive, originals
-from monitor.explore.terms import Keys, as_matrix, surprise
+from monitor.explore.terms import Keys, as_matrix, is_code, surprise
 from monitor.store.emerging import Surge
 
 WINDOWS = (1, 7)
@@ -24,6 +25,7 @@ _MOST_CASES = 500
 _NEARLY_OVER_HOUR = 20
 _LEAST_WORDINGS = 3
 _LINK_SURPRISE = 4.0
+_SHARED_WORD_SURPRISE = 20.0
 
 Floats = NDArray[np.float64]
 Bools = NDArray[np.bool_]
@@ -81,6 +83,9 @@ def _surges_in(
     usual = _usual_share(keys, window, baseline)
     among_before = sum(len(day.seqs) for day in baseline)
     overall = _rise(holds.sum(0), len(seqs), usual, among_before)
+    for code in np.flatnonzero(is_code(keys) & (overall >= _SUPPORTING_SURPRISE)):
+        if not _share_a_word(holds, code, ~is_code(keys)):
+            overall[code] = 0
     if overall.max(initial=0) < strength:
         return []
 
@@ -143,6 +148,13 @@ def _usual_share(keys: Keys, window: Sequence[Wording], baseline: Sequence[Wordi
         if (cases := sum(len(day.seqs) for day in days))
     ]
     return np.max(shares, axis=0)
+
+
+def _share_a_word(holds: sparse.csr_array, code: int, words: Bools) -> bool:
+    """Whether a code's cases have words in common: those of an error do, those of a release not."""
+    inside = holds[:, [code]].toarray()[:, 0]
+    together = surprise(inside @ holds, inside.sum(), (1 - inside) @ holds, (1 - inside).sum())
+    return bool(together[words].max(initial=0) >= _SHARED_WORD_SURPRISE)
 
 
 def _companions(table: Bools, seed: int, scores: Floats) -> NDArray[np.intp]:

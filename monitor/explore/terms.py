@@ -17,7 +17,7 @@ Keys = NDArray[np.int64]
 # People say what is wrong first. Pasted logs, quoted mail and signatures come later.
 _OPENING_WORDS = 120
 _OPENING_CHARACTERS = 1500
-_LINK = re.compile(r"https?://\S+")
+_LINK_OR_MEASURE = re.compile(r"https?://\S+|(?<=\d)-[A-Za-z]+")
 _DIGIT = re.compile(r"\d")
 _CODE = re.compile(r"0x[0-9a-f]+|[a-uw-z][a-z]{0,2}\d{3,}")
 _BEFORE_CODE = frozenset({"error", "code", "status", "http"})
@@ -43,6 +43,15 @@ _KEY_MASK = 2**63 - 1
 def term_keys(text: str) -> Keys:
     """The sorted keys of the words and adjacent pairs in a text's opening."""
     return np.array(sorted({key for key, _ in _terms(text)}), dtype=np.int64)
+
+
+def is_code(keys: Keys) -> NDArray[np.bool_]:
+    """Which terms have a digit in them. Their keys are the negative ones.
+
+    >>> is_code(term_keys("error 503")).tolist()
+    [True, False]
+    """
+    return keys < 0
 
 
 def as_matrix(terms: Sequence[Keys]) -> tuple[Keys, sparse.csr_array]:
@@ -101,13 +110,15 @@ def surprise(
 def _terms(text: str) -> list[tuple[int, tuple[str, ...]]]:
     terms: list[tuple[int, tuple[str, ...]]] = []
     last, last_key, last_means = "", 0, False
-    for word in split_words(_LINK.sub(" ", text[:_OPENING_CHARACTERS]))[:_OPENING_WORDS]:
+    opening = _LINK_OR_MEASURE.sub(" ", text[:_OPENING_CHARACTERS])
+    for word in split_words(opening)[:_OPENING_WORDS]:
         key, counts, means = _describe(word)
         if means:
             terms.append((key, (word,)))
-        is_code = last in _BEFORE_CODE and len(word) > 2 and word.isdigit()
-        if last and (is_code or (counts and (means or last_means))):
-            terms.append(((last_key * _PAIRING + key) & _KEY_MASK, (last, word)))
+        numbers_an_error = last in _BEFORE_CODE and len(word) > 2 and word.isdigit()
+        if last and (numbers_an_error or (counts and (means or last_means))):
+            pair = (last_key * _PAIRING + key) & _KEY_MASK
+            terms.append((~pair if min(last_key, key) < 0 else pair, (last, word)))
         last, last_key, last_means = word if counts else "", key, means
     return terms
 
@@ -115,8 +126,9 @@ def _terms(text: str) -> list[tuple[int, tuple[str, ...]]]:
 @lru_cache(maxsize=1 << 16)
 def _describe(word: str) -> tuple[int, bool, bool]:
     """A word's key, whether it counts at all, and whether it means something alone."""
-    counts = word not in _DATED and (not _DIGIT.search(word) or bool(_CODE.fullmatch(word)))
-    return word_keys([word])[0], counts, counts and word not in _FILLER
+    key, has_digit = word_keys([word])[0], bool(_DIGIT.search(word))
+    counts = word not in _DATED and (not has_digit or bool(_CODE.fullmatch(word)))
+    return ~key if has_digit else key, counts, counts and word not in _FILLER
 
 
 def _joined(words: tuple[str, ...], text: str) -> str:

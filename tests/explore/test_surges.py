@@ -84,18 +84,25 @@ def test_a_nightly_topic_is_no_surge_in_an_unfinished_day():
     assert surges_of(so_far + tonight)
 
 
-@pytest.mark.parametrize("dated", ["12.0.1", "v120", "version 120", "Monday 6 April"])
+@pytest.mark.parametrize(
+    "dated", ["12.0.1", "v120", "version 120", "FF120", "120 (64-bit)", "Monday 6 April"]
+)
 def test_versions_and_dates_are_no_surge(dated):
-    assert surges_of(with_prefix(dated)) == []
+    half = ids(USUAL[::2])
+    assert surges_of(with_prefix(dated, half)) == surges_of(with_prefix(dated, ids(USUAL))) == []
 
 
 @pytest.mark.parametrize("code", ["E4012", "0x8007", "电池没电"])
 def test_error_codes_and_other_scripts_can_surge(code):
-    assert surges_of(with_prefix(code))
+    logins = ids(tickets("login", [LAST], 8))
+    assert surges_of(with_prefix(code, logins))[0][1] == logins
 
 
-def with_prefix(prefix):
-    return [replace(c, text=f"{prefix} {c.text}") if f"-{LAST}-" in c.id else c for c in USUAL]
+def with_prefix(prefix, chosen):
+    return [
+        replace(c, text=f"{prefix} {c.text}") if c.id in chosen and f"-{LAST}-" in c.id else c
+        for c in USUAL
+    ]
 
 
 @pytest.mark.parametrize("text", ["Cheap pills", "Call {n} now for a cheap loan, dear {word}"])
