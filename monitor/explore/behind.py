@@ -9,13 +9,13 @@ from monitor.cases.days import day_start
 from monitor.errors import NotFoundError
 from monitor.explore.surges import BASELINE_DAYS
 from monitor.explore.terms import as_matrix, spell, surprise, term_keys, without_repeats
-from monitor.store import bins, cases, issues, models
+from monitor.store import bins, browsing, issues, models
 from monitor.store.database import Db
 from monitor.store.histograms import OTHER
 from monitor.store.models import ModelInfo
 
 MOST_CASES = 10_000
-"""Of a span with more cases, a uniform sample of this many is looked at."""
+"""Of a span with more cases, a sample of this many is looked at."""
 _MOST_COMPARED = 500
 _LEAST_COMPARED = 20
 _LEAST_SURPRISE = 10.8  # p = 0.001
@@ -82,9 +82,8 @@ def _ranked(
     """From the stored bins, so these are the very scores that the figures rest on."""
     model = models.load(db, info)
     column, issue = next((at, one) for at, one in enumerate(model.issues) if one.id == issue_id)
-    start, stop = ((day_start(day, model.time_zone), 0) for day in (days.start, days.stop))
-    drawn = cases.sample(db, MOST_CASES, start, stop)
-    sampled = len(drawn) == MOST_CASES
+    start, stop = (day_start(day, model.time_zone) for day in (days.start, days.stop))
+    drawn, sampled = browsing.sample_between(db, MOST_CASES, start, stop)
     if segment:
         kept = model.segments.get(segment[0], ())
         drawn = [stored for stored in drawn if _in_segment(stored.case, segment, kept)]

@@ -14,7 +14,7 @@ from monitor.model.linear import Floats, Matrix
 from monitor.model.lsa import fit_topics
 from monitor.model.ridge import fit_ridge
 from monitor.model.vocabulary import Vocabulary, fit_vocabulary
-from monitor.store import browsing, cases
+from monitor.store import browsing, search_queue
 from monitor.store.database import Store
 
 SIZE = 8000
@@ -84,10 +84,10 @@ def pool_of(store: Store, seed: int, now: float, *, afresh: bool = False) -> Poo
     """The store's pool. It takes seconds to make, so it is kept until it is out of date."""
     with _making:
         with store.reading() as db:
-            newest, kept = browsing.newest_seq(db), _kept.get(store)
+            newest, kept = search_queue.newest_seq(db), _kept.get(store)
             if kept and not afresh and not _is_stale(kept, newest, now):
                 return kept.pool
-            sample = [stored.case for stored in cases.sample(db, SIZE)]
+            sample = [stored.case for stored in browsing.sample(db, SIZE, seed)]
         _kept[store] = _Kept(Pool.of(sample, seed), newest, now)
         return _kept[store].pool
 

@@ -63,13 +63,13 @@ def outlook(pool: Pool, examples: Sequence[Example], window_cases: float) -> dic
 
 
 def recent_window_cases(db: Db, window_days: int) -> float:
-    """How many cases the last few windows held, on average."""
+    """How many cases the last few windows held, on average. Beyond thousands it hardly matters."""
     oldest, newest = browsing.oldest_instant(db), cases.newest_instant(db)
     if oldest is None or newest is None:
         return 0
     window = window_days * DAY
     span = min(_RECENT_WINDOWS * window, max(newest - oldest + 1, window))
-    return cases.count(db, (newest + 1 - span, 0)) * window / span
+    return browsing.count_up_to(db, browsing.MOST_SCANNED, newest + 1 - span) * window / span
 
 
 def _measures(example: Example) -> bool:

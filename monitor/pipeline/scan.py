@@ -4,7 +4,7 @@ from monitor.cases.days import Clock, day_at, day_start, to_date
 from monitor.config import Settings
 from monitor.explore import scanning
 from monitor.explore.groups import Group, describe, stored_groups
-from monitor.store import browsing, issues, leases
+from monitor.store import issues, leases, search_queue
 from monitor.store.conditions import Condition, raise_condition
 from monitor.store.database import Db, Store
 from monitor.store.emerging import Scan
@@ -66,7 +66,7 @@ class Scanner:
 
     def _plan_round(self, now: float) -> None:
         with self._store.reading() as db:
-            newest = browsing.newest_seq(db)
+            newest = search_queue.newest_seq(db)
             self._due = scanning.scans_due(
                 db, self._settings, has_arrivals=newest != self._newest_seq
             )

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, delete, func, insert, select, text, update
 
-from monitor.store.browsing import newest_seq
 from monitor.store.schema.cases import cases
 from monitor.store.schema.search import search_queue, search_state
 
@@ -23,6 +22,11 @@ def lock(db: Connection) -> None:
     """Let one indexer at a time go on, until its transaction ends. Ingest never waits for this."""
     if db.execute(select(search_state.c.id).with_for_update()).first() is None:
         db.execute(insert(search_state).values(id=1, queued_to=0, seen=0, writers=""))
+
+
+def newest_seq(db: Connection) -> int:
+    """Grows with every new case."""
+    return db.scalar(select(func.max(cases.c.seq))) or 0
 
 
 def has_arrivals(db: Connection) -> bool:

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query, Request
 from monitor.cases.days import SECOND, day_at, to_date, to_datetime
 from monitor.config import Method, TrendSettings
 from monitor.errors import NotFoundError
-from monitor.store import cases, estimates, examples, issues, rejects
+from monitor.store import browsing, cases, estimates, examples, issues, rejects
 from monitor.trends.estimates import newest_complete_day
 from monitor.trends.history import History, open_history, require_history
 from monitor.trends.ranking import RankBy, rank_issues
@@ -24,6 +24,8 @@ RECENT_DAYS = 84
 class Status(Shape):
     now: datetime
     cases: int
+    cases_exact: bool
+    """False for a large store with no model, where deleted cases may still count."""
     first_day: date | None
     last_day: date | None
     newest: datetime | None
@@ -93,16 +95,17 @@ def status(request: Request, store: StoreDep, settings: SettingsDep, clock: Cloc
         oldest, newest = cases.oldest(db), cases.newest_instant(db)
         segments: dict[str, list[str]] = {}
         if history:
-            count, days = int(history.volume().sum()), list(history.days)
+            count, exact, days = int(history.volume().sum()), True, list(history.days)
             for field, value in history.segments:
                 segments.setdefault(field, []).append(value)
         else:
-            count = cases.count(db)
+            count, exact = browsing.count_roughly(db)
             ends = (oldest.stamp.instant, newest) if oldest and newest else ()
             days = [day_at(instant / SECOND, settings.time_zone) for instant in ends]
         return Status(
             now=to_datetime(int(clock() * SECOND)),
             cases=count,
+            cases_exact=exact,
             first_day=to_date(days[0]) if days else None,
             last_day=to_date(days[-1]) if days else None,
             newest=None if newest is None else to_datetime(newest),
