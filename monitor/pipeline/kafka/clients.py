@@ -16,6 +16,7 @@ Client = TypeVar("Client")
 
 _CONNECT_MS = 5_000
 _REQUEST_MS = 15_000
+_HUNG_UP = ". Check the username or password in kafka.sasl, and whether it wants kafka.tls."
 
 
 def connect(kind: Callable[..., Client], settings: KafkaSettings, **options: object) -> Client:
@@ -25,6 +26,8 @@ def connect(kind: Callable[..., Client], settings: KafkaSettings, **options: obj
 
     def network(**config: object) -> Any:
         networks.append(KafkaNetClient(**config))
+        # kafka-python 3.0 drops this option on the way, and a mistyped topic would be created.
+        networks[-1].cluster.config["allow_auto_create_topics"] = False
         return networks[-1]
 
     with _first_complaint() as complaint:
@@ -35,7 +38,9 @@ def connect(kind: Callable[..., Client], settings: KafkaSettings, **options: obj
                 each.close()
             brokers = ", ".join(settings.brokers)
             cause = (isinstance(error, KafkaTimeoutError) and complaint.cause) or error
-            raise UnavailableError(f"Cannot connect to Kafka at {brokers}: {cause}") from None
+            # A broker that refuses a client often hangs up before its reason has been read.
+            hint = _HUNG_UP if "disconnected" in str(cause) or "reset" in str(cause) else ""
+            raise UnavailableError(f"Cannot connect to Kafka at {brokers}: {cause}{hint}") from None
 
 
 def tls_context(tls: TlsSettings) -> ssl.SSLContext:

@@ -57,7 +57,6 @@ class Membership(ConsumerRebalanceListener):  # type: ignore[misc]
                 enable_auto_commit=False,
                 auto_offset_reset="none",
                 isolation_level="read_committed",
-                allow_auto_create_topics=False,
                 session_timeout_ms=session_ms,
                 heartbeat_interval_ms=min(session_ms // 6, 3000),
                 metadata_max_age_ms=10_000,

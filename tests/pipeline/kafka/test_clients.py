@@ -44,10 +44,10 @@ def impatient(monkeypatch):
     return monkeypatch
 
 
-def test_a_wrong_password_is_named_and_not_shown(kafka):
+def test_a_wrong_password_is_named_and_not_shown(kafka, impatient):
     sasl = {"username": USERNAME, "password": "not-the-password"}
     message = refusal(brokers=[kafka.listeners["SASL"]], sasl=sasl)
-    assert "Invalid username or password" in message
+    assert "username or password" in message
     assert "not-the-password" not in message
 
 
