@@ -45,13 +45,15 @@ def free_port() -> int:
         return port
 
 
-def wait_until(condition: Callable[[], object], what: str, seconds: float = 120) -> None:
+def wait_until(
+    condition: Callable[[], object], what: str, seconds: float = 120, pause: float = 0.1
+) -> None:
     """Wait for another process to get somewhere. Raises TimeoutError naming `what`."""
     deadline = time.monotonic() + seconds
     while not condition():
         if time.monotonic() > deadline:
             raise TimeoutError(f"Waited {seconds:.0f} s for {what}")
-        time.sleep(0.1)
+        time.sleep(pause)
 
 
 @functools.cache
