@@ -1,5 +1,6 @@
 """The `monitor` command."""
 
+import gc
 import io
 import os
 import sys
@@ -66,8 +67,14 @@ def _options(
     pass
 
 
+def collect_garbage_less_often() -> None:
+    """A batch makes many objects and few cycles. Python's default costs a tenth of an ingest."""
+    gc.set_threshold(100_000)
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Always ends in SystemExit: 0 for success, 1 for failure and 2 for wrong usage."""
+    collect_garbage_less_often()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

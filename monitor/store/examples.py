@@ -10,12 +10,11 @@ from monitor.cases.case import Stamp
 from monitor.cases.example import Example
 from monitor.errors import UsageError
 from monitor.model.scorer import text_hash
+from monitor.model.training import MAX_EXAMPLES
 from monitor.store import forgotten, issues
 from monitor.store.bulk import among
 from monitor.store.database import Db
 from monitor.store.schema.examples import examples
-
-MAX_EXAMPLES = 50_000
 
 
 def add(db: Db, new: Sequence[Example], *, undoable: bool = False) -> list[int]:
