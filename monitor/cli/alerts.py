@@ -16,6 +16,7 @@ from monitor.cli.options import (
     StoreOption,
     connect,
     parse_day,
+    pass_to_subcommand,
     read_settings,
 )
 from monitor.cli.output import Row, note, print_listing, say
@@ -47,8 +48,9 @@ def alerts(
 ) -> None:
     """List the alerts that the rules give over the active model's whole history."""
     if context.invoked_subcommand:
-        if any((issue, rule, start, end, only_open, store, config, form is not Format.table)):
+        if any((issue, rule, start, end, only_open, form is not Format.table)):
             raise UsageError(f"Put the options after `{context.invoked_subcommand}`.")
+        pass_to_subcommand(context, store, config)
         return
 
     from monitor.cases.days import SECOND, to_day

@@ -16,7 +16,7 @@ from monitor.store.database import Store
 from monitor.store.outbox import Message
 
 POLL_SECONDS = 1.0
-LEASE_SECONDS = 75
+LEASE_SECONDS = 40
 FIRST_RETRY_SECONDS = 2
 LONGEST_RETRY_SECONDS = 300
 

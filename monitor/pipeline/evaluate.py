@@ -17,7 +17,8 @@ from monitor.store.outbox import Message
 from monitor.trends.alerts.judge import Judge, Judgement, issue_ids, unknown_issues
 from monitor.trends.history import History, open_history
 
-LEASE_SECONDS = 90
+LEASE_SECONDS = 30
+"""Beyond the next step's expected end. After a crash, another worker waits about this long."""
 SHORTEST_WAIT_SECONDS = 10
 LONGEST_WAIT_SECONDS = 60
 SETTLING_SECONDS = 45
@@ -39,25 +40,34 @@ class Evaluator:
         self._newest: int | None = None
         self._newest_since = clock()
         self._checked_model: int | None = None
+        self._spent = 0.0
 
     def step(self) -> float:
         started = self._clock()
-        if self._lead():
+        if not self._lead():
+            return SHORTEST_WAIT_SECONDS
+        try:
             # Refreshing can take long enough for the lease to need renewing.
             refreshed = refresh_estimates(self._store, self._settings.trends)
             if not refreshed or self._lead():
                 self._evaluate()
+        finally:
+            # Kept on failure too, or two slow workers would oust each other for ever.
+            self._spent = self._clock() - started
         # A small store is judged every few seconds, and a large one once a minute.
-        spent = self._clock() - started
-        return max(SHORTEST_WAIT_SECONDS, min(20 * spent, LONGEST_WAIT_SECONDS - spent))
+        wait = max(SHORTEST_WAIT_SECONDS, min(20 * self._spent, LONGEST_WAIT_SECONDS - self._spent))
+        if wait > LEASE_SECONDS / 2:
+            self._lead(wait)
+        return wait
 
     def close(self) -> None:
         with self._store.writing() as db:
             leases.release(db, self.name, self._holder)
 
-    def _lead(self) -> bool:
+    def _lead(self, wait: float = 0) -> bool:
+        seconds = LEASE_SECONDS + wait + 2 * self._spent
         with self._store.writing() as db:
-            return leases.acquire(db, self.name, self._holder, self._clock(), LEASE_SECONDS)
+            return leases.acquire(db, self.name, self._holder, self._clock(), seconds)
 
     def _evaluate(self) -> None:
         now = self._clock()

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from monitor.quantify.histograms import Floats, Ints
 
@@ -36,13 +35,23 @@ class Moments:
     def __len__(self) -> int:
         return len(self.cases)
 
-    def __getitem__(self, rows: slice | NDArray[Any]) -> Self:
+    def __getitem__(self, rows: Any) -> Self:
         return type(self)(self.cases[rows], self.total[rows], self.squares[rows])
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(
+            self.cases + other.cases, self.total + other.total, self.squares + other.squares
+        )
 
     @property
     def mean(self) -> Floats:
         """The mean probability, and 0 where there are no cases."""
         return self.total / np.maximum(self.cases, 1)
+
+    @property
+    def variance(self) -> Floats:
+        """Of one case's probability. Never quite 0, so that it can divide."""
+        return np.maximum(self.squares / np.maximum(self.cases, 1) - self.mean**2, 1e-12)
 
     def pooled(self, starts: Ints, stops: Ints) -> Self:
         """An entry for each span: the sum from its start up to, not including, its stop."""
@@ -71,12 +80,10 @@ def change_statistic(
     Square roots of the means are compared, which takes most of the skew out of rare issues.
     `expected` replaces the mean of `before`, to allow for the days of the week.
     """
-    cases = np.maximum(recent.cases + before.cases, 1)
-    mean = (recent.total + before.total) / cases
-    variance = np.maximum((recent.squares + before.squares) / cases - mean**2, 1e-12)
+    both = recent + before
     sampling = 1 / np.maximum(recent.cases, 1) + 1 / np.maximum(before.cases, 1)
     gap = np.sqrt(recent.mean) - np.sqrt(before.mean if expected is None else expected)
-    statistic = 2 * np.sqrt(mean) * gap / np.sqrt(variance * (sampling + wobble))
+    statistic = 2 * np.sqrt(both.mean) * gap / np.sqrt(both.variance * (sampling + wobble))
     return np.where(np.minimum(recent.cases, before.cases) >= MIN_CASES, statistic, 0.0)
 
 

@@ -59,7 +59,7 @@ def test_limits_follow_the_settings_when_the_stored_estimates_do_not(monitor, pa
 
 def test_a_silence_is_listed_until_it_is_ended(monitor, path):
     monitor("alerts", "silence", "2h", "--issue", "screen", "--reason", "known", "--store", path)
-    (row,) = listed(monitor, "silences", "--store", path)
+    (row,) = listed(monitor, "--store", path, "silences")
     assert (row["issue"], row["rule"], row["reason"]) == ("screen", None, "known")
     monitor("alerts", "unsilence", row["id"], "--store", path)
     assert listed(monitor, "silences", "--store", path) == []

@@ -9,7 +9,7 @@ from monitor.pipeline import evaluate
 from monitor.pipeline.evaluate import LEASE_SECONDS, Evaluator
 from monitor.pipeline.ingest import Ingester
 from monitor.pipeline.retrain import add_examples, retrain
-from monitor.store import histograms, issues, outbox, sources
+from monitor.store import histograms, issues, leases, outbox, sources
 from monitor.store.alerts import open_alerts
 from monitor.store.conditions import Condition, raise_condition
 from monitor.store.silences import add_silence
@@ -310,6 +310,24 @@ def test_an_evaluator_that_lost_its_lease_cannot_write(world, monkeypatch):
     monkeypatch.setattr(evaluate, "route", freeze_while_another_takes_over)
     with pytest.raises(ConflictError):
         world.evaluator.step()
+    assert world.news() == [("opened", "rise", "screen")]
+
+
+@on_sqlite
+def test_two_slow_evaluators_do_not_oust_each_other_for_ever(world, monkeypatch):
+    world.add([21], SURGE)
+    route = evaluate.route
+
+    def slowly(*arguments):
+        world.clock.now += 2 * LEASE_SECONDS
+        with world.store.writing() as db:
+            leases.acquire(db, Evaluator.name, "another", world.clock(), LEASE_SECONDS)
+        return route(*arguments)
+
+    monkeypatch.setattr(evaluate, "route", slowly)
+    with pytest.raises(ConflictError):
+        world.evaluator.step()
+    world.clock.now += LEASE_SECONDS
     assert world.news() == [("opened", "rise", "screen")]
 
 

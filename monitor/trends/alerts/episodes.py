@@ -14,6 +14,8 @@ from monitor.quantify.histograms import Bools, Floats, Ints
 
 LOOKS_PER_YEAR = 365
 """Overlapping spans, judged all day long, err a little less often than one fresh test a day."""
+HOLDING_MARGIN = 1.0
+"""An open alert stays open while the statistic is within this of the threshold."""
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ import numpy as np
 from monitor.quantify.histograms import Floats
 from monitor.trends.alerts.episodes import Episode
 
-MIN_EMPTY_DAYS = 2
-"""An export that arrives each morning leaves yesterday empty for some hours."""
+SPARE_DAYS = 2
+"""Beyond the usual pause. A holiday can lengthen a weekend, and an export can come a day late."""
 MISSED_CASES = 10
 """In a thin stream, wait until about this many cases should have come."""
 RHYTHM_DAYS = 84
@@ -42,7 +42,9 @@ def no_data(cases: Floats, hours: float | None, overdue_since: int | None) -> li
 def _patience(cases: Floats, pauses: list[int]) -> int:
     """The empty days to put up with. One long pause was an outage; two are the stream's rhythm."""
     second_longest = sorted([0, 0, *pauses])[-2]
-    return max(MIN_EMPTY_DAYS, second_longest + 1, math.ceil(MISSED_CASES / cases.mean()))
+    # In its first two weeks, a stream has not yet shown whether it rests at weekends.
+    usual = second_longest if len(cases) > 14 else max(second_longest, 1)
+    return max(usual + SPARE_DAYS, math.ceil(MISSED_CASES / cases.mean()))
 
 
 def _episode(last_case: int, started: int, ended: int | None, today: int) -> Episode:

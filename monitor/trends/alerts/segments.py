@@ -4,8 +4,8 @@ import numpy as np
 
 from monitor.model.frozen import IssueModel
 from monitor.quantify.change import MIN_CASES, Moments
+from monitor.trends.alerts.baseline import days_before
 from monitor.trends.alerts.rules import moments
-from monitor.trends.alerts.wording import baseline
 from monitor.trends.history import History, Segment
 
 _CLEAR = 3.0
@@ -14,7 +14,7 @@ _CLEAR = 3.0
 
 def standout_segment(history: History, issue: IssueModel, span: range) -> Segment | None:
     """`span` counts days from the history's first."""
-    before = baseline(span.start)
+    before = days_before(span.start)
     days = range(history.days.start + before.start, history.days.start + span.stop)
     starts, stops = np.array([0, len(before)]), np.array([len(before), len(days)])
 
@@ -36,6 +36,5 @@ def _lift(own: Moments, whole: Moments) -> float:
     # A value that is new, as a release is, has no past of its own.
     past = own if own.cases[0] >= MIN_CASES else rest
     lift = (own.mean[1] - past.mean[0]) - (rest.mean[1] - rest.mean[0])
-    variance = whole.squares / whole.cases - whole.mean**2
     weights = [1 / past.cases[0] + 1 / rest.cases[0], 1 / own.cases[1] + 1 / rest.cases[1]]
-    return float(lift / np.sqrt(max(variance @ weights, 1e-12)))
+    return float(lift / np.sqrt(whole.variance @ weights))

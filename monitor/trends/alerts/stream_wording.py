@@ -5,11 +5,12 @@ import numpy as np
 from monitor.cases.days import to_date
 from monitor.config import Settings
 from monitor.store.alerts import Details
+from monitor.trends.alerts.baseline import days_before
 from monitor.trends.alerts.episodes import Episode
 from monitor.trends.alerts.judge import Judgement
 from monitor.trends.alerts.rules import class_means
 from monitor.trends.alerts.volume import usual_cases
-from monitor.trends.alerts.wording import baseline, stories
+from monitor.trends.alerts.wording import stories
 from monitor.trends.history import History
 
 _ISSUES_NAMED = 5
@@ -42,7 +43,7 @@ def _extra_cases(
     history: History, settings: Settings, judgement: Judgement, span: range, usual: float
 ) -> list[tuple[int, str]]:
     """The issues with the most cases beyond their usual count, even if their share fell."""
-    before = baseline(span.start)
+    before = days_before(span.start)
     starts, stops = np.array([before.start, span.start]), np.array([before.stop, span.stop])
     rough = {}
     for issue in history.model.issues:

@@ -5,14 +5,14 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from monitor.quantify.change import MIN_CASES, span_sums
 from monitor.quantify.histograms import Floats
-from monitor.trends.alerts.episodes import Verdicts
+from monitor.trends.alerts.episodes import HOLDING_MARGIN, Verdicts
+from monitor.trends.alerts.wobble import MEDIAN_OF_SQUARED_NORMAL
 
 WEEKS = 8
-MIN_WEEKS = 2
 SPANS = (1, 3, 7)
 MIN_JUMP = 0.5
-HEAVY_TAILS = 1.0
-"""Added to the threshold, since volumes stray further than a normal distribution does."""
+HEAVY_TAILS = 0.7
+"""Added to the threshold, since the dispersion is only known from a few weeks."""
 
 
 def volume(cases: Floats, threshold: float) -> Verdicts:
@@ -24,23 +24,23 @@ def volume(cases: Floats, threshold: float) -> Verdicts:
         known = span_sums(np.isfinite(usual).astype(float), stops - span, stops) == span
         seen = span_sums(cases, stops - span, stops)
         expected = span_sums(np.nan_to_num(usual), stops - span, stops)
-        # On this scale, Poisson counts vary by 1.
-        residual = np.where(known, 2 * (np.sqrt(seen + 0.375) - np.sqrt(expected + 0.375)), np.nan)
-        earlier = _lagged(np.where(expected > 0, np.abs(residual), np.nan), span, 7 * WEEKS)
-        spread = np.fmax(1.4826 * _median(earlier, at_least=7), 1.0)
-        enough = known & (np.isfinite(_lagged(residual, span, 7 * WEEKS)).sum(axis=1) >= 7)
-        statistic[row] = np.where(enough, residual / spread, 0)
+        dispersion = _dispersion(seen, np.where(known & (expected > 0), expected, np.nan), span)
+        gap = _stabilised(seen, dispersion) - _stabilised(expected, dispersion)
+        statistic[row] = np.where(known, np.nan_to_num(gap), 0)
         extra[row], ratio[row] = seen - expected, seen / np.maximum(expected, 1) - 1
     fires = (statistic > threshold + HEAVY_TAILS) & (ratio >= MIN_JUMP) & (extra >= MIN_CASES)
-    holds = (statistic > threshold - HEAVY_TAILS) & (ratio >= MIN_JUMP / 2)
+    holds = (statistic > threshold - HOLDING_MARGIN) & (ratio >= MIN_JUMP / 2)
     best = np.where(fires, statistic, -np.inf).argmax(axis=0), stops - 1
     since = stops - np.array(SPANS)[best[0]]
-    fired = fires.any(axis=0) & (cases > 0)
-    return Verdicts(fired, holds.max(axis=0), since, statistic[best], ratio[best])
+    # A spike stays in the longer spans for days. It is over once the day itself is ordinary.
+    busy = ratio[0] >= MIN_JUMP / 2
+    return Verdicts(
+        fires.any(axis=0) & busy, holds.any(axis=0) & busy, since, statistic[best], ratio[best]
+    )
 
 
 def usual_cases(cases: Floats) -> Floats:
-    """Each day's median over the same weekday of earlier weeks; NaN if there are too few.
+    """Each day's median over the same weekday of earlier weeks; NaN if there is none.
 
     An empty week is a gap in the record, not a quiet time, and is left out.
     """
@@ -48,7 +48,19 @@ def usual_cases(cases: Floats) -> Floats:
     ends_empty_week = (span_sums(cases, rows - 6, rows + 1) == 0).astype(float)
     in_gap = span_sums(ends_empty_week, rows, np.minimum(rows + 7, len(cases))) > 0
     weeks = _lagged(np.where(in_gap, np.nan, cases), 7, 7 * WEEKS)[:, ::-7]
-    return _median(weeks, at_least=MIN_WEEKS)
+    return _median(weeks, at_least=1)
+
+
+def _dispersion(seen: Floats, expected: Floats, span: int) -> Floats:
+    """From earlier weeks, the φ for which a count's variance is μ + φμ². NaN in the first."""
+    squares = 4 * (np.sqrt(seen + 0.375) - np.sqrt(expected + 0.375)) ** 2
+    each = (squares / MEDIAN_OF_SQUARED_NORMAL - 1) / expected
+    return np.maximum(_median(_lagged(each, span, 7 * WEEKS), at_least=7), 1e-9)
+
+
+def _stabilised(cases: Floats, dispersion: Floats) -> Floats:
+    """The scale on which such counts vary by 1: a root for few cases, a logarithm for many."""
+    return 2 * np.arcsinh(np.sqrt(dispersion * (cases + 0.375))) / np.sqrt(dispersion)
 
 
 def _lagged(values: Floats, lag: int, length: int) -> Floats:
@@ -58,7 +70,7 @@ def _lagged(values: Floats, lag: int, length: int) -> Floats:
 
 
 def _median(rows: Floats, at_least: int) -> Floats:
-    medians = np.full(len(rows), np.nan)
-    enough = np.isfinite(rows).sum(axis=1) >= at_least
-    medians[enough] = np.nanmedian(rows[enough], axis=1)
-    return medians
+    """Without NaNs. Of two middle values the higher, as the lower may be a holiday's."""
+    counts = np.isfinite(rows).sum(axis=1)
+    middle = np.sort(rows, axis=1)[np.arange(len(rows)), counts // 2]
+    return np.where(counts >= at_least, middle, np.nan)

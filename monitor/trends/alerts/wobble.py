@@ -12,16 +12,14 @@ from monitor.quantify.histograms import Floats
 
 _DAYS = 84
 _LEAST_DAYS = 14
-_MEDIAN_OF_SQUARED_NORMAL = 0.455
+MEDIAN_OF_SQUARED_NORMAL = 0.455
 
 
 def wobble(days: Moments) -> Floats:
     """For each day, from the weeks before it, in the units of WOBBLE."""
     # Against the same weekday a week earlier, so that neither weekdays nor a step count as noise.
     now, then = days[7:], days[:-7]
-    cases = np.maximum(now.cases + then.cases, 1)
-    variance = (now.squares + then.squares) / cases - ((now.total + then.total) / cases) ** 2
-    seen = (now.mean - then.mean) ** 2 / np.maximum(variance, 1e-12) / 2 / _MEDIAN_OF_SQUARED_NORMAL
+    seen = (now.mean - then.mean) ** 2 / (now + then).variance / 2 / MEDIAN_OF_SQUARED_NORMAL
     sampling = (1 / np.maximum(now.cases, 1) + 1 / np.maximum(then.cases, 1)) / 2
     usable = np.minimum(now.cases, then.cases) >= MIN_CASES
     both = np.where(usable, [seen, sampling], np.nan)

@@ -12,9 +12,10 @@ from monitor.config import Settings
 from monitor.model.frozen import IssueModel
 from monitor.quantify.histograms import Histograms
 from monitor.store.alerts import Details
+from monitor.trends.alerts.baseline import ordinary_days_before
 from monitor.trends.alerts.episodes import Episode
 from monitor.trends.alerts.figures import LIMITED
-from monitor.trends.alerts.rise import BASELINE_DAYS
+from monitor.trends.alerts.rules import moments
 from monitor.trends.history import History
 
 
@@ -61,7 +62,9 @@ class IssueStory:
         lasting = episode.rule == "shift"
         peak = range(episode.peak.start, episode.peak.stop - lasting)
         before, after, whole = self.figures(
-            baseline(since), peak, range(since, max(peak.stop, episode.last_fired + (not lasting)))
+            ordinary_days_before(moments(self.issue, self.daily), since),
+            peak,
+            range(since, max(peak.stop, episode.last_fired + (not lasting))),
         )
         sign = -1 if episode.level < 0 else 1
         verb = f"has {'stayed' if lasting else 'been'} {'up' if sign > 0 else 'down'}"
@@ -114,10 +117,6 @@ def stories(
     """One at a time, since each holds an issue's whole history."""
     for issue, daily in history.daily(issue_ids):
         yield IssueStory(history, settings, issue, daily)
-
-
-def baseline(since: int) -> range:
-    return range(max(since - BASELINE_DAYS, 0), since)
 
 
 def percent(share: float) -> str:

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from monitor.config import AlertSettings
 from monitor.quantify.change import Moments
+from monitor.trends.alerts.baseline import ordinary_days_before
 from monitor.trends.alerts.episodes import episodes, threshold
 from monitor.trends.alerts.estimated import drift, over_limit
 from monitor.trends.alerts.rise import rise
@@ -39,6 +40,31 @@ def test_a_surge_is_one_alert_that_knows_when_it_began():
     (found,) = changes(days_of(shares, 200))
     assert (found.rule, found.started, found.since) == ("rise", 100, 100)
     assert 113 <= found.ended <= 120
+
+
+def test_a_spike_of_one_day_is_resolved_after_the_quiet_days():
+    assert spans(changes(days_of(np.r_[[0.05] * 100, 0.5, [0.05] * 20], 200))) == [
+        ("rise", 100, 104)
+    ]
+
+
+def test_a_large_surge_does_not_hide_a_smaller_one_after_it():
+    shares = np.r_[[0.05] * 100, [0.7] * 10, [0.05] * 20, [0.15] * 5]
+    days = days_of(shares, np.where(shares == 0.7, 800, 200))
+    first, second = changes(days)
+    assert (first.started, second.started) == (100, pytest.approx(130, abs=1))
+    assert ordinary_days_before(days, 130) == range(46, 95)
+
+
+def test_a_night_with_a_mix_of_its_own_is_no_rise_but_an_outage_at_night_is():
+    cases = np.r_[[100_000] * 100, 10_000]
+    assert changes(days_of(np.r_[[0.05] * 100, 0.12], cases)) == []
+    assert spans(changes(days_of(np.r_[[0.05] * 100, 0.3], cases))) == [("rise", 100, None)]
+
+
+def test_a_holiday_on_which_only_the_other_cases_stay_away_is_no_rise():
+    shares, cases = np.r_[[0.05] * 100, 0.15, 0.05], np.r_[[2000] * 100, 200, 2000]
+    assert changes(days_of(shares, cases)) == []
 
 
 def test_an_empty_day_in_the_baseline_does_not_hide_a_surge():
@@ -85,7 +111,7 @@ def test_a_weekly_pattern_is_learnt_and_a_break_in_it_is_found():
     cases = np.tile([2000] * 5 + [600] * 2, 40)
     assert changes(days_of(shares, cases)) == []
     shares[-5] = 0.15
-    assert spans(changes(days_of(shares, cases))) == [("rise", 275, None)]
+    assert spans(changes(days_of(shares, cases))) == [("rise", 275, 279)]
 
 
 def test_false_alerts_follow_the_setting():
@@ -151,17 +177,29 @@ def test_volume_knows_weekdays_and_growth():
     assert stream(cases) == [("volume", 208, None)]
 
 
+def test_volume_is_judged_from_the_third_week_and_a_spike_soon_ends():
+    assert stream([3] + [100] * 13 + [300] + [100] * 10) == [("volume", 14, 18)]
+
+
+@pytest.mark.parametrize("per_day", [5, 100, 1_000_000])
+def test_a_restless_volume_keeps_to_the_setting(per_day):
+    rng = np.random.default_rng(0)
+    usual = per_day * np.tile([1, 1, 1, 1, 1, 0.2, 0.1], 52 * 30)
+    found = stream(rng.poisson(usual * rng.lognormal(0, 0.3, len(usual))), off=["no_data"])
+    assert len(found) / 30 <= 0.3
+
+
 def test_cases_that_resume_after_a_gap_are_no_jump():
     assert stream([100] * 60 + [0] * 50 + [100] * 30) == [("no_data", 62, 110)]
 
 
 def test_one_day_of_cases_then_silence_is_no_data():
-    assert stream([50, 0, 0]) == []
-    assert stream([50, 0, 0, 0]) == [("no_data", 3, None)]
+    assert stream([50, 0, 0, 0]) == []
+    assert stream([50, 0, 0, 0, 0]) == [("no_data", 4, None)]
 
 
 def test_no_data_learns_weekends_and_is_patient_with_a_thin_stream():
     weeks = ([40] * 5 + [0] * 2) * 10
-    assert [started for _, started, _ in stream(weeks) if started > 14] == []
-    assert stream([*weeks, 0, 0])[-1] == ("no_data", 71, None)
+    assert stream([*weeks, 0, 40]) == []
+    assert stream([*weeks, 0, 0, 0]) == [("no_data", 72, None)]
     assert stream([1, 0] * 50 + [0] * 10) == []
