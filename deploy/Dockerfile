@@ -1,12 +1,13 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t trend-monitor .
-FROM python:3.12-slim AS build
+FROM python:3.11-slim AS build
 ARG EXTRAS=postgres,avro
-COPY pyproject.toml README.md /source/
+COPY pyproject.toml constraints.txt README.md /source/
 COPY monitor /source/monitor
 RUN python -m venv /opt/monitor \
-    && /opt/monitor/bin/pip install --no-cache-dir "/source[$EXTRAS]"
+    && /opt/monitor/bin/pip install --no-cache-dir \
+        --constraint /source/constraints.txt "/source[$EXTRAS]"
 
-FROM python:3.12-slim
+FROM python:3.11-slim
 RUN useradd --uid 10001 --create-home monitor \
     && install -d -o monitor -g monitor /data
 COPY --from=build /opt/monitor /opt/monitor

@@ -57,10 +57,12 @@ services:
       retries: 20
     restart: unless-stopped
 
-  # Trains a model on the demo's examples, sends the demo's cases to the topic, and exits.
+  # Trains a model on the demo's examples, and then sends the demo's cases to the topic.
   demo:
     <<: *monitor
-    command: ["demo", "--topic", "cases"]
+    command: ["demo", "--topic", "cases", "--follow"]
+    init: true
+    restart: on-failure
     healthcheck:
       disable: true
 

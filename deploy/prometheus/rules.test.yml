@@ -162,11 +162,11 @@ tests:
   - name: estimates that nobody refreshes, but not a busy stream's
     interval: 1m
     input_series:
-      - series: trend_stale_days{product="p"}
+      - series: trend_estimates_pending{product="p"}
         values: 1x30
       - series: trend_estimates_revision{product="p"}
         values: 7x30
-      - series: trend_stale_days{product="busy"}
+      - series: trend_estimates_pending{product="busy"}
         values: 1x30
       - series: trend_estimates_revision{product="busy"}
         values: 7+1x30

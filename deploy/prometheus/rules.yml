@@ -82,7 +82,7 @@ groups:
 
       - alert: TrendMonitorEstimatesStale
         expr: >-
-          min by (product) (trend_stale_days) > 0
+          min by (product) (trend_estimates_pending) > 0
           and max by (product) (changes(trend_estimates_revision[15m])) == 0
         for: 15m
         labels: {severity: warning}

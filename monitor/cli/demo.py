@@ -10,6 +10,7 @@ import typer
 from monitor.cli.options import ConfigOption, StoreOption, connect, read_settings
 from monitor.cli.output import Row, amount, note, percent, points, print_table, progress_bar, say
 from monitor.cli.run import ListenOption, serve
+from monitor.errors import UsageError
 
 if TYPE_CHECKING:
     from monitor.config import Settings
@@ -22,16 +23,33 @@ def demo(
     no_serve: Annotated[
         bool, typer.Option("--no-serve", help="Print the trends and stop.")
     ] = False,
+    topic: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Send the tickets to this Kafka topic, and stop."),
+    ] = None,
+    brokers: Annotated[
+        str | None,
+        typer.Option(metavar="HOST:PORT", help="For --topic. Default: the setting kafka.brokers."),
+    ] = None,
+    follow: Annotated[
+        bool, typer.Option("--follow", help="With --topic, keep sending tickets as time passes.")
+    ] = False,
     listen: ListenOption = None,
     store: StoreOption = None,
     config: ConfigOption = None,
 ) -> None:
     """Try it on half a year of made-up tickets, whose truth is known.
 
-    They go in a temporary store, unless --store names one to keep.
+    They go in a temporary store, unless --store names one to keep. With --topic that store gets
+    only the model, and `monitor run` brings in the tickets.
     """
     from monitor.demo.loading import claim_store, load
 
+    if topic is not None:
+        _produce(config, store, {"topics": [topic], "brokers": brokers}, follow=follow)
+        return
+    if brokers or follow:
+        raise UsageError("--brokers and --follow go with --topic.")
     note("Making up tickets and training on some. The first run also compiles the scorer.")
     with tempfile.TemporaryDirectory(prefix="monitor-demo-") as folder:
         settings = _demo_settings(config, store, listen, Path(folder) / "demo.db")
@@ -45,6 +63,36 @@ def demo(
             say()
             note(f"Open {settings.web.base_url} for the pages. Ctrl-C stops the demo.")
             serve(settings)
+
+
+def _produce(
+    config: Path | None, store: str | None, kafka: dict[str, object], *, follow: bool
+) -> None:
+    from monitor.demo.loading import claim_store, train_on
+    from monitor.demo.produce import as_time_passes, open_topic
+    from monitor.store import facts
+
+    kafka_settings = read_settings(config, store, kafka=kafka).kafka
+    with (
+        open_topic(kafka_settings) as send,
+        tempfile.TemporaryDirectory(prefix="monitor-demo-") as folder,
+    ):
+        scratch, now = Path(folder) / "demo.db", time.time()
+        settings = _demo_settings(config, store, None, scratch)
+        with connect(settings, create=True) as opened:
+            stream = claim_store(opened, settings, now)
+            with opened.reading() as db:
+                story = facts.get(db, facts.MADE_UP)
+            if settings.store == str(scratch):
+                note("To get a model for these tickets too, give the --store of `monitor run`.")
+            else:
+                train_on(opened, settings, stream, time.time)
+        send(stream)
+        say(f"Sent {len(stream):,} made-up tickets to {kafka_settings.topics[0]}.")
+        if follow:
+            note("Sending more as time passes. Ctrl-C stops it.")
+            for case in as_time_passes(story, now, time.time, time.sleep):
+                send([case])
 
 
 def _demo_settings(

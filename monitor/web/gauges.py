@@ -41,7 +41,7 @@ _PIPELINE = {
     "trend_active_model": "The active model's number, or 0 if there is none.",
     "trend_newest_case_age_seconds": "How long ago the newest case was opened.",
     "trend_catching_up": "1 while trend alerts wait for a replay or a backfill.",
-    "trend_stale_days": "Days whose cases have changed since they were last estimated.",
+    "trend_estimates_pending": "Days whose cases have changed since they were last estimated.",
     "trend_estimates_revision": "How many times the model's estimates have been written.",
     "trend_newest_day_timestamp_seconds": "The start of the last day of the shares' window.",
     "trend_complete_day_timestamp_seconds": "The same for the counts' and costs' window.",
@@ -114,7 +114,7 @@ def _stored(db: Db, settings: Settings, now: float) -> Iterator[Sample]:
 def _estimates(history: History, now: float) -> Iterator[Sample]:
     db, model = history.db, {"model": str(history.number)}
     stale = sum(day.revision != day.estimated_revision for day in history.stored_days)
-    yield "trend_stale_days", {}, stale
+    yield "trend_estimates_pending", {}, stale
     yield "trend_estimates_revision", {}, history.info.estimates_revision
     newest = estimates.last_day(db, history.number)
     if newest is None:
