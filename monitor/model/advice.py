@@ -10,7 +10,7 @@ from monitor.model.judgements import ENOUGH_NEGATIVES, IssueExamples, Judgements
 from monitor.quantify.calibration import Calibration, mean_over
 from monitor.quantify.histograms import BINS
 from monitor.quantify.intervals import Drift, noise_of
-from monitor.quantify.shares import COUNT_METHODS
+from monitor.quantify.shares import sweep_values
 from monitor.quantify.thresholds import swept_thresholds
 
 _ENOUGH_POSITIVES = 30
@@ -48,15 +48,15 @@ def expected_error(
     calibration: Calibration, share: float, window_cases: float, more: float = 1.0
 ) -> float | None:
     """Median Sweep's mean absolute error, with `more` times as many examples to calibrate on."""
-    values = COUNT_METHODS["median_sweep"].values
-    if calibration.weak or not len(swept_thresholds(calibration)) or values is None:
+    if calibration.weak or not len(swept_thresholds(calibration)):
         return None
     larger = replace(
         calibration,
         effective_positives=more * calibration.effective_positives,
         effective_negatives=more * calibration.effective_negatives,
     )
-    noise = noise_of(values(np.ones((1, BINS)), calibration), larger, _USUAL_DRIFT)
+    window = np.full((1, BINS), max(window_cases, 1) / BINS)
+    noise = noise_of(sweep_values(window, np.array([share]), larger)[0], larger, _USUAL_DRIFT)
     variance = noise.variance(np.array(share), np.array(max(window_cases, 1)))
     return float(_MEAN_OVER_SD * np.sqrt(variance))
 

@@ -1,5 +1,7 @@
 """Whether a window's scores still look like some mix of the positives and negatives of old."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from monitor.quantify.calibration import Calibration
@@ -7,18 +9,52 @@ from monitor.quantify.histograms import Bools, Floats
 from monitor.quantify.intervals import Drift
 from monitor.quantify.levels import DRIFT_VARIANCE, LEVELS, Baseline, normalised
 
-ALLOWANCE = Drift(positives=0.2, negatives=0.2)
-"""How far error rates move on real streams, beyond what the examples' number accounts for."""
-
 _GROUPS = 6
 _WARN_AT = 6.0
 
+_UNSEEN_SHIFT = 0.15
+"""How far error rates move on real streams, in log-odds, with no misfit to show for it."""
+_SHIFT_PER_MISFIT = 6.0
+_LABEL_DRIFT = 0.2
+"""How far labels move with no trace in the scores, as a part of the scores' own drift."""
 
-def misfit(cases: Floats, fit: Floats, calibration: Calibration, baseline: Baseline) -> Floats:
-    """Each window's χ² against its likeliest mix, per case and per degree of freedom.
 
-    `fit` is from `log_likelihood`. Chance alone gives about 1 / cases.
-    """
+@dataclass(frozen=True, eq=False)
+class Misfit:
+    """Each window's χ² against its likeliest mix, per case and per degree of freedom."""
+
+    seen: Floats
+    chance: Floats
+    """What it would be on average with no drift, since the window and the examples are samples."""
+
+    @property
+    def excess(self) -> Floats:
+        return np.maximum(self.seen - self.chance, 0)
+
+    @property
+    def drifted(self) -> Bools:
+        """The warning. Its bar does not fall to nothing as the volume grows."""
+        return self.seen > _WARN_AT * (self.chance + DRIFT_VARIANCE)
+
+    @property
+    def shift_variance(self) -> Floats:
+        """Of the log-odds, on account of the drift that shows."""
+        return _SHIFT_PER_MISFIT * self.excess
+
+    @property
+    def allowance(self) -> Drift:
+        """How far the error rates may have moved."""
+        shift = np.sqrt(_UNSEEN_SHIFT**2 + self.shift_variance)
+        return Drift(shift, shift)
+
+    def label_variance(self, share: Floats) -> Floats:
+        return share * (1 - share) * _LABEL_DRIFT * np.maximum(self.excess, DRIFT_VARIANCE)
+
+
+def measure_misfit(
+    cases: Floats, fit: Floats, calibration: Calibration, baseline: Baseline
+) -> Misfit:
+    """`fit` is from `log_likelihood`."""
     shift = LEVELS[fit.argmax(axis=1)] - baseline.level
     mix = baseline.usual * (1 + baseline.probability * np.expm1(shift)[:, None])
     # Groups of bins that are about equally full when half of the cases are positive.
@@ -27,15 +63,13 @@ def misfit(cases: Floats, fit: Floats, calibration: Calibration, baseline: Basel
     firsts = np.unique(group, return_index=True)[1]
     seen, expected = (normalised(np.add.reduceat(rows, firsts, axis=1)) for rows in (cases, mix))
     # Anscombe's square roots keep the statistic sound in groups with a case or two.
-    floor = 3 / 8 / cases.sum(axis=1, keepdims=True)
+    size = cases.sum(axis=1)
+    floor = 3 / 8 / size[:, None]
     squares = 4 * (np.sqrt(seen + floor) - np.sqrt(expected + floor)) ** 2
-    return squares.sum(axis=1) / (_GROUPS - 2)
 
-
-def ordinary_variance(cases: Floats, baseline: Baseline) -> Floats:
-    """The misfit of an ordinary window. It does not fall to nothing as the volume grows."""
-    return 1 / cases.sum(axis=1) + 1 / baseline.usual.sum(axis=1) + DRIFT_VARIANCE
-
-
-def has_drifted(misfits: Floats, ordinary: Floats) -> Bools:
-    return misfits > _WARN_AT * ordinary
+    # In a surge, the mix rests on the few positives among the examples.
+    usual = baseline.share
+    share = usual * np.exp(shift) / (1 + usual * np.expm1(shift))
+    surge = np.maximum(share - usual, 0) ** 2 / (share * calibration.effective_positives)
+    chance = 1 / size + 1 / baseline.usual.sum(axis=1) + surge
+    return Misfit(squares.sum(axis=1) / (_GROUPS - 2), chance)

@@ -5,13 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from monitor.quantify import drift
 from monitor.quantify.anchor import Anchor
 from monitor.quantify.audits import AuditedDays, Audits, running_sums
 from monitor.quantify.calibration import Calibration, mean_over
 from monitor.quantify.correction import corrected
+from monitor.quantify.drift import measure_misfit
 from monitor.quantify.estimates import Estimates, from_shares
 from monitor.quantify.histograms import Bools, Floats, Histograms, Ints
+from monitor.quantify.intervals import Z
 from monitor.quantify.levels import Baseline, learn_baseline, log_likelihood
 from monitor.quantify.shares import count_method, share_bounds, shares
 from monitor.quantify.steady import Shares, steady
@@ -79,18 +80,19 @@ class _Series:
         """Shares and drift warnings for histograms that have cases."""
         calibration, baseline = self.calibration, self._baseline(stops)
         fit = log_likelihood(cases, calibration, baseline)
-        misfits = drift.misfit(cases, fit, calibration, baseline)
-        ordinary = drift.ordinary_variance(cases, baseline)
+        misfit = measure_misfit(cases, fit, calibration, baseline)
         if self.method == "steady":
-            share, low, high = steady(cases, calibration, baseline, fit, misfits, ordinary)
+            share, low, high = steady(cases, calibration, baseline, fit, misfit)
         else:
             share = shares(cases, calibration, self.method)
-            low, high = share_bounds(share, cases, calibration, self.method, drift.ALLOWANCE)
+            low, high = share_bounds(share, cases, calibration, self.method, misfit.allowance)
+            low = share - np.sqrt((share - low) ** 2 + Z**2 * misfit.label_variance(share))
+            high = share + np.sqrt((high - share) ** 2 + Z**2 * misfit.label_variance(high))
         # A surge of clear-cut cases scores just as a larger surge of ordinary ones does. The mean
         # probability is right about the first kind, so every interval reaches it.
         unshifted = mean_over(cases, baseline.probability)
-        found = Shares(share, np.minimum(low, unshifted), np.maximum(high, unshifted))
-        return found, drift.has_drifted(misfits, ordinary)
+        low, high = np.minimum(low, unshifted), np.maximum(high, unshifted)
+        return Shares(share, low.clip(0, 1), high.clip(0, 1)), misfit.drifted
 
     def _baseline(self, stops: Ints) -> Baseline:
         """The anchor, or where that is not these cases' own level, all of them so far."""

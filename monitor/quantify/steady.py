@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from monitor.quantify.calibration import Calibration, mean_over
+from monitor.quantify.drift import Misfit
 from monitor.quantify.histograms import Floats
 from monitor.quantify.intervals import Z
 from monitor.quantify.levels import (
@@ -32,6 +33,8 @@ from monitor.quantify.levels import (
 # than a rise: tripling a share of 5% is +1.2, and losing four fifths of it is −1.6.
 _QUIET = 0.78
 _RISE, _FALL, _SIZE_SPREAD = 1.1, 1.6, 0.3
+# An issue that has been mended for good all but vanishes.
+_GONE, _GONE_FALL = 0.025, 4.0
 # Quiet weeks have small real changes too, which are worth following as far as the scorer is good.
 _QUIET_SPREAD, _LEAST_QUIET_SPREAD = 0.6, 0.06
 
@@ -40,8 +43,6 @@ _MISFIT_WEIGHT = 0.25
 
 _TAIL = 0.03
 """Of the level's posterior. The other errors, added to it, make up the rest of 95%."""
-_LABEL_DRIFT = 0.2
-"""How far labels move with no trace in the scores, as a part of the scores' own drift."""
 _EXTRAPOLATION = 0.2
 """The relative error of the part of an estimate that goes beyond the mean probability."""
 
@@ -55,34 +56,28 @@ class Shares(NamedTuple):
 
 
 def steady(
-    cases: Floats,
-    calibration: Calibration,
-    baseline: Baseline,
-    fit: Floats,
-    misfits: Floats,
-    ordinary: Floats,
+    cases: Floats, calibration: Calibration, baseline: Baseline, fit: Floats, misfit: Misfit
 ) -> Shares:
-    """For windows that have cases, given their `log_likelihood`, `misfit` and ordinary variance."""
-    noise = (1 - _MISFIT_WEIGHT) * ordinary + _MISFIT_WEIGHT * misfits
+    """For windows that have cases, given their `log_likelihood`."""
+    size = cases.sum(axis=1)
+    ordinary = 1 / size + 1 / baseline.usual.sum(axis=1) + DRIFT_VARIANCE
+    noise = (1 - _MISFIT_WEIGHT) * ordinary + _MISFIT_WEIGHT * misfit.seen
     weights = posterior(fit, noise, _prior(baseline))
     shares = level_means(cases, tables(calibration).probability)
     doubts = level_means(cases, tables(calibration).doubt)
     share, unshifted = at_quantile(weights, shares, 0.5), mean_over(cases, baseline.probability)
-    size = cases.sum(axis=1)
-    label_drift = _LABEL_DRIFT * np.maximum(misfits - 1 / size, DRIFT_VARIANCE)
 
     def reach(quantile: float) -> Floats:
         there, doubt = (at_quantile(weights, values, quantile) for values in (shares, doubts))
         variance = (
             doubt / size
-            + doubt**2 * baseline.level_variance
-            + there * (1 - there) * label_drift
+            + doubt**2 * (baseline.level_variance + misfit.shift_variance)
+            + misfit.label_variance(there)
             + (_EXTRAPOLATION * (there - unshifted)) ** 2
         )
         return np.sqrt((there - share) ** 2 + Z**2 * variance)
 
-    low, high = share - reach(_TAIL), share + reach(1 - _TAIL)
-    return Shares(share, np.maximum(low, 0), np.minimum(high, 1))
+    return Shares(share, share - reach(_TAIL), share + reach(1 - _TAIL))
 
 
 def _prior(baseline: Baseline) -> Floats:
@@ -92,4 +87,9 @@ def _prior(baseline: Baseline) -> Floats:
     change = np.exp(-(np.log(size / usual_size) ** 2) / (2 * _SIZE_SPREAD**2)) / size
     spread = np.maximum(_QUIET_SPREAD * baseline.explained, _LEAST_QUIET_SPREAD)[:, None]
     quiet = np.exp(-(shifts**2) / (2 * spread**2))
-    return _QUIET * normalised(quiet) + (1 - _QUIET) * normalised(change)
+    gone = np.exp(-((shifts + _GONE_FALL) ** 2) / 2)
+    return (
+        _QUIET * normalised(quiet)
+        + _GONE * normalised(gone)
+        + (1 - _QUIET - _GONE) * normalised(change)
+    )
