@@ -9,10 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from monitor.quantify.calibration import Calibration
-from monitor.quantify.costs import divide, overall_mean
+from monitor.quantify.costs import divide, mean_of_top, overall_mean
 from monitor.quantify.histograms import Floats, Histograms
 from monitor.quantify.intervals import Z, noise_of
 from monitor.quantify.probabilities import posteriors
+from monitor.quantify.shares import sweep_values
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,13 @@ def cost_bounds(
     """Bounds around a corrected mean, for windows that have costs, given the share's interval."""
     size, costed = windows.cases.sum(axis=1), windows.costed.sum(axis=1)
     overall = overall_mean(windows)
-    positive_mean = np.where(np.isnan(mean), overall, mean)
+    # At a share of 0 there is no mean. Any positives that were missed are among the top scores.
+    likeliest = mean_of_top(windows, np.maximum(high * costed / 2, 1))
+    positive_mean = np.where(np.isnan(mean), likeliest, mean)
     p = np.clip(share, 0.5 / size, 1 - 0.5 / size)
     negative_mean = np.maximum(overall - p * positive_mean, 0) / (1 - p)
 
-    noise = noise_of(posteriors(np.full(1, 0.5), calibration)[0], calibration)
+    noise = noise_of(sweep_values(windows.cases, p, calibration), calibration)
     positive = posteriors(p, calibration)
     miscount = positive * (noise.values - 1) ** 2 + (1 - positive) * noise.values**2
     centre = positive_mean[:, None]
@@ -69,11 +72,12 @@ def cost_bounds(
     total_low = np.where(low > 0, np.maximum(total - below, 0), 0)
     total_high = np.minimum(total + above, most)
 
+    # A mean is a total over a share, and so is far less sure where the share may be 0.
     reach = np.maximum(Z**2, (high - low) ** 2 / (4 * of_share))
-    margin = np.sqrt(reach * of_mean + Z**2 * unseen) / p
+    margin = np.sqrt(reach * of_mean + Z**2 * unseen) / np.where(low > 0, p, p / 2)
     return CostBounds(
         total_low * size,
         total_high * size,
-        np.maximum(mean - margin, 0),
-        np.minimum(mean + margin, np.fmin(divide(most, low), np.inf)),
+        np.maximum(positive_mean - margin, 0),
+        np.fmin(positive_mean + margin, divide(most, low)),
     )

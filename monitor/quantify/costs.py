@@ -23,12 +23,12 @@ def grossed_up(windows: Histograms, share: Floats, calibration: Calibration) -> 
 
 def top_30(windows: Histograms, share: Floats, calibration: Calibration) -> Floats:
     """The mean over the 30 costed cases that score highest: CAQ30."""
-    return _mean_of_top(windows, np.full(len(windows), 30.0))
+    return mean_of_top(windows, np.full(len(windows), 30.0))
 
 
 def top_half(windows: Histograms, share: Floats, calibration: Calibration) -> Floats:
     """The mean over the higher-scoring half of the issue's estimated costed cases: CAQhalf."""
-    return _mean_of_top(windows, share * windows.costed.sum(axis=1) / 2)
+    return mean_of_top(windows, share * windows.costed.sum(axis=1) / 2)
 
 
 def precision_corrected(windows: Histograms, share: Floats, calibration: Calibration) -> Floats:
@@ -94,7 +94,7 @@ def _mean_above(windows: Histograms) -> Floats:
     return divide(at_or_above(windows.cost), at_or_above(windows.costed))
 
 
-def _mean_of_top(windows: Histograms, wanted: Floats) -> Floats:
+def mean_of_top(windows: Histograms, wanted: Floats) -> Floats:
     higher = at_or_above(windows.costed) - windows.costed
     taken = np.clip(wanted[:, None] - higher, 0, windows.costed)
     cost = taken * np.nan_to_num(divide(windows.cost, windows.costed))

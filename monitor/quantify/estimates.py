@@ -129,7 +129,7 @@ def _costs(
         count = windows.cases[:, calibration.threshold :].sum(axis=1)
     else:
         count = share * windows.cases.sum(axis=1)
-    total = np.where(count == 0, 0.0, mean * count)
+    total, mean = np.where(count == 0, 0.0, mean * count), np.where(count == 0, np.nan, mean)
     return [
         total,
         np.minimum(bounds.total_low, total),

@@ -56,12 +56,21 @@ def recentred_average(cases: Floats, calibration: Calibration) -> Floats:
 
 def recentred_probabilities(cases: Floats, calibration: Calibration) -> Floats:
     """For each window, the odds r·u/v, where u and v are what each class adds to the variance."""
-    size = cases.sum(axis=1)
     share = np.clip(likelihood(cases, calibration), 0.01, 0.99)
-    u = share / size + share**2 / calibration.effective_positives
-    v = (1 - share) / size + (1 - share) ** 2 / calibration.effective_negatives
+    u, v = class_variances(cases, share, calibration)
     odds = (_LEAN * u / v)[:, None] ** _SOFTENING * calibration.ratio**_SOFTENING
     return odds / (1 + odds)
+
+
+def class_variances(
+    cases: Floats, share: Floats, calibration: Calibration
+) -> tuple[Floats, Floats]:
+    """What a unit of variance among positives, and among negatives, adds to an estimate's."""
+    size = cases.sum(axis=1)
+    return (
+        share / size + share**2 / calibration.effective_positives,
+        (1 - share) / size + (1 - share) ** 2 / calibration.effective_negatives,
+    )
 
 
 def posteriors(share: Floats, calibration: Calibration) -> Floats:

@@ -11,39 +11,53 @@ from monitor.quantify.calibration import Calibration
 from monitor.quantify.histograms import BINS, Floats
 from monitor.quantify.intervals import NO_DRIFT, Drift, noise_of, share_interval
 
-FromHistograms = Callable[[Floats, Calibration], Floats]
+BinValues = Callable[[Floats, Floats, Calibration], Floats]
+"""From the windows' histograms and estimated shares to a value per bin, or per window and bin."""
+
+# Examples' worth of doubt about a rate that the calibration puts at 0 or 1.
+_DOUBT_OF_TPR, _DOUBT_OF_FPR = 4.0, 0.25
 
 
 @dataclass(frozen=True)
 class CountMethod:
-    share: FromHistograms
-    values: FromHistograms | None = None
+    share: Callable[[Floats, Calibration], Floats]
+    values: BinValues | None = None
     """The per-bin values whose mean the method amounts to. None if it is biased by design."""
 
 
-def _step(choose: Callable[[Calibration], int]) -> FromHistograms:
-    return lambda _, calibration: (np.arange(BINS) >= choose(calibration)).astype(float)
+def _step(choose: Callable[[Calibration], int]) -> BinValues:
+    return lambda _, __, calibration: (np.arange(BINS) >= choose(calibration)).astype(float)
 
 
-def _sweep_values(_: Floats, calibration: Calibration) -> Floats:
+def sweep_values(cases: Floats, share: Floats, calibration: Calibration) -> Floats:
+    """A median acts like a mean in which each threshold weighs 1 / its standard error."""
     swept = thresholds.swept_thresholds(calibration)
-    return np.bincount(swept, 1 / calibration.gap[swept], BINS).cumsum(dtype=float)
+    if not len(swept):  # Median Sweep has no answer, but other methods' costs need an interval.
+        swept = np.array([thresholds.max_gap_threshold(calibration)])
+    tpr, fpr = calibration.tpr[swept], calibration.fpr[swept]
+    of_tpr = tpr * (1 - tpr) + _DOUBT_OF_TPR / calibration.effective_positives
+    of_fpr = fpr * (1 - fpr) + _DOUBT_OF_FPR / calibration.effective_negatives
+    u, v = probabilities.class_variances(cases, share, calibration)
+    steps = np.zeros(cases.shape)
+    steps[:, swept] = 1 / np.sqrt(u[:, None] * of_tpr + v[:, None] * of_fpr)
+    return steps.cumsum(axis=1)
 
 
-def _mixture_values(cases: Floats, _: Calibration) -> Floats:
+def _recentred_values(cases: Floats, _: Floats, calibration: Calibration) -> Floats:
+    return probabilities.recentred_probabilities(cases, calibration)
+
+
+def _mixture_values(cases: Floats, _: Floats, __: Calibration) -> Floats:
     return cases.cumsum(axis=1) - cases / 2
 
 
-def _likelihood_values(cases: Floats, calibration: Calibration) -> Floats:
-    share = np.clip(probabilities.likelihood(cases, calibration), 0.01, 0.99)
-    return probabilities.posteriors(share, calibration)
+def _likelihood_values(_: Floats, share: Floats, calibration: Calibration) -> Floats:
+    return probabilities.posteriors(np.clip(share, 0.01, 0.99), calibration)
 
 
 COUNT_METHODS = {
-    "median_sweep": CountMethod(thresholds.median_sweep, _sweep_values),
-    "recentred_average": CountMethod(
-        probabilities.recentred_average, probabilities.recentred_probabilities
-    ),
+    "median_sweep": CountMethod(thresholds.median_sweep, sweep_values),
+    "recentred_average": CountMethod(probabilities.recentred_average, _recentred_values),
     "likelihood": CountMethod(probabilities.likelihood, _likelihood_values),
     "classify_count": CountMethod(thresholds.classify_count),
     "adjusted_count": CountMethod(thresholds.adjusted_count, _step(lambda c: c.threshold)),
@@ -53,7 +67,7 @@ COUNT_METHODS = {
     "mixture_model": CountMethod(thresholds.mixture_model, _mixture_values),
     "probability_average": CountMethod(probabilities.probability_average),
     "scaled_probability_average": CountMethod(
-        probabilities.scaled_probability_average, lambda _, c: c.probability
+        probabilities.scaled_probability_average, lambda _, __, c: c.probability
     ),
     "scaled_classify_count": CountMethod(probabilities.scaled_classify_count),
 }
@@ -88,5 +102,5 @@ def share_bounds(
         return np.minimum(low, share), np.maximum(high, share)
     # An empty window's share is NaN already; giving it cases only keeps the arithmetic quiet.
     cases = np.where(cases.any(axis=1, keepdims=True), cases, 1.0)
-    noise = noise_of(values(cases, calibration), calibration, drift)
+    noise = noise_of(values(cases, share, calibration), calibration, drift)
     return share_interval(share, cases.sum(axis=1), noise)
