@@ -43,7 +43,8 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
     classifier : "ridge", "svm", "precomputed" or a scikit-learn classifier
         With "precomputed", X holds scores, which for `fit` must be held-out ones.
     exclusive : bool or None
-        Whether shares and costs are scaled to add up. None: if y has one label per example.
+        Whether shares and costs are scaled to add up. None: if each example has one of three or
+        more classes. Two classes' shares always add up.
     folds : int
         Stratified folds for held-out scores. Ridge needs none.
     threshold : float or None
@@ -63,6 +64,8 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         Each class with too few examples, and what it needs.
     auc_ : array
         How well held-out scores separate each class from the rest.
+    n_features_in_, feature_names_in_
+        The number of X's columns and their names, where it has them.
 
     Examples
     --------
@@ -163,6 +166,24 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         if problem := self._missing_cost_problem(cases, case_costs):
             _warn(problem)
         return ClassEstimates(dict(zip(self.classes_.tolist(), found, strict=True)))
+
+    @property
+    def n_features_in_(self) -> int:
+        if self._layout.width is None:
+            raise AttributeError("Texts have no n_features_in_.")
+        return self._layout.width
+
+    @property
+    def feature_names_in_(self) -> Any:
+        if self._layout.columns is None:
+            raise AttributeError("Only a data frame has feature_names_in_.")
+        return np.array(self._layout.columns, dtype=object)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = tags.target_tags.multi_output = True
+        tags.input_tags.sparse = tags.input_tags.string = tags.input_tags.allow_nan = True
+        return tags
 
     def _read(self, X: Any) -> Cases:
         check_is_fitted(self)

@@ -27,10 +27,17 @@ class Topics:
     """The corpus's mean vector at each scale."""
     corpus: Floats
     """Each corpus row's vector at the finest scale."""
+    fingerprints: Floats
+    own_part: Floats
+    """For each topic, how much of a corpus row's projection comes from the row itself."""
 
     def transform(self, rows: Matrix) -> Floats:
         """Each row's topics at every scale, then the mean topics of its nearest neighbours."""
-        vectors = _vectors(rows @ self.directions, self.centres)
+        projected = rows @ self.directions
+        # A row lies further along topics that it helped to make. Uncorrected, the examples and the
+        # cases would score differently whenever only one of the two is in the corpus.
+        projected[np.isin(_fingerprints(rows), self.fingerprints)] *= 1 - self.own_part
+        vectors = _vectors(projected, self.centres)
         batches = range(0, rows.shape[0], _BATCH)
         near = np.vstack([self._neighbourhood(vectors[-1][at : at + _BATCH]) for at in batches])
         own = np.hstack(vectors) * (_TOPIC_WEIGHT / len(vectors)) ** 0.5
@@ -92,8 +99,17 @@ def _fit_topics(corpus: Matrix, seed: int) -> Topics | None:
     if directions is None:
         return None
     projected = corpus @ directions
+    variances = (projected**2).sum(axis=0) / (directions**2).sum(axis=0)
+    own_part = np.minimum(1 / variances, 0.9)
+    projected *= 1 - own_part
     centres = [normalize(projected[:, :scale]).mean(axis=0) for scale in _SCALES]
-    return Topics(directions, centres, _vectors(projected, centres)[-1])
+    return Topics(
+        directions, centres, _vectors(projected, centres)[-1], _fingerprints(corpus), own_part
+    )
+
+
+def _fingerprints(rows: Matrix) -> Floats:
+    return rows @ np.random.default_rng(0).random(rows.shape[1])
 
 
 def _vectors(projected: Floats, centres: list[Floats]) -> list[Floats]:
