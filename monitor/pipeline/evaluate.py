@@ -55,7 +55,7 @@ class Evaluator:
             # Kept on failure too, or two slow workers would oust each other for ever.
             self._spent = self._clock() - started
         # A small store is judged every few seconds, and a large one once a minute.
-        wait = max(SHORTEST_WAIT_SECONDS, min(20 * self._spent, LONGEST_WAIT_SECONDS - self._spent))
+        wait = max(SHORTEST_WAIT_SECONDS, min(10 * self._spent, LONGEST_WAIT_SECONDS - self._spent))
         if wait > LEASE_SECONDS / 2:
             self._lead(wait)
         return wait

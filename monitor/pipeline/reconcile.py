@@ -93,15 +93,17 @@ def _lingers(alert: Alert, situation: Present) -> bool:
 
 
 def _continued(alert: Alert, finding: Finding, situation: Present) -> Outcome:
+    key, another_day = (alert.rule, alert.subject), finding.last_active > alert.last_active
     alert = replace(alert, last_active=max(alert.last_active, finding.last_active))
     if alert.model != situation.model:
         # Levels and figures of two models cannot be compared or mixed, so start from the new one's.
-        details = situation.details((alert.rule, alert.subject))
+        details = situation.details(key)
         return Outcome(replace(alert, model=situation.model, level=finding.level, details=details))
     if abs(finding.level) >= MUCH_WORSE * abs(alert.level):
-        details = situation.details((alert.rule, alert.subject))
+        details = situation.details(key)
         return Outcome(replace(alert, level=finding.level, details=details), "updated")
-    return Outcome(alert)
+    # Nobody is told, but the pages and a receiver that hears of it later get fresh figures.
+    return Outcome(replace(alert, details=situation.details(key)) if another_day else alert)
 
 
 def _opened(key: Key, finding: Finding, situation: Present) -> Alert:

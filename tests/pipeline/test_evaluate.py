@@ -135,8 +135,20 @@ def test_much_worse_is_told_and_a_little_worse_is_not(world):
     world.go_to(22)
     world.add([22], USUAL | {"screen": 0.4})
     assert world.news() == []
+    assert "in the 2 days to 2024-03-23" in world.open()[0].details.summary
     world.go_to(23)
     world.add([23], {"screen": 1.0}, 80)
+    assert world.news() == [("updated", "rise", "screen")]
+
+
+@on_sqlite
+def test_the_same_share_of_far_more_cases_is_much_worse(world):
+    world.restart(alerts={"off": ["volume"]})
+    world.add([21], SURGE, 30)
+    assert world.news() == [("opened", "rise", "screen")]
+    world.add([21], SURGE, 30, seed=1)
+    assert world.news() == []
+    world.add([21], SURGE, 200, seed=2)
     assert world.news() == [("updated", "rise", "screen")]
 
 

@@ -46,12 +46,15 @@ def rise(days: Moments, threshold: float, min_rise: float, background: float) ->
     fires = (evidence > threshold + running) & (excess >= worthwhile)
     holds = (evidence > threshold - HOLDING_MARGIN) & (excess >= worthwhile / 2)
     best = np.where(fires, statistic, -np.inf).argmax(axis=0), rows
+    # The same share of twice the usual volume is twice as bad.
+    crowding = np.where(usual > 0, np.maximum(recent.cases / np.maximum(usual, 1), 1), 1)
+    surely = np.where(fires, (excess - doubt) * crowding, 0).max(axis=0)
     return Verdicts(
         fires=fires.any(axis=0) & (days.cases > 0),
         holds=holds.any(axis=0),
         since=starts[best],
         evidence=statistic[best],
-        level=np.maximum(excess[best], np.where(fires, excess - doubt, 0).max(axis=0)),
+        level=np.maximum((excess * crowding)[best], surely),
     )
 
 

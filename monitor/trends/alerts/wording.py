@@ -84,7 +84,7 @@ class IssueStory:
         excess = ((whole["share"] or 0) - before["share"]) * whole["cases"]
         if sign > 0 and excess >= 1:
             extra = round(excess / (1 - before["share"]))
-            summary += f" That is about {extra:,} extra case{'s' * (extra != 1)}"
+            summary += f" That is about {extra:,} extra case{'s' * (extra != 1)} in all"
             if (whole["cost_mean"] or 0) > 0:
                 extra_cost = extra * whole["cost_mean"]
                 summary += f", costing about {amount(extra_cost)}"
