@@ -17,13 +17,23 @@ _MARKS = {
     codecs.BOM_UTF8: "utf-8",
 }
 # What Windows and spreadsheets save as, the commoner first.
-_LEGACY = [
-    "cp1252", "cp1251", "cp1250", "cp932", "gb18030", "cp949", "big5", "cp1254", "cp1253",
-    "cp1255", "cp1256", "cp1257", "cp874", "euc_jp", "koi8_r", "mac_roman", "cp850",
+_OTHER_SCRIPTS = [
+    "cp1251", "cp932", "gb18030", "cp949", "big5", "cp1253", "cp1255", "cp1256", "cp874",
+    "euc_jp", "koi8_r", "cp1252",
 ]  # fmt: skip
-_WESTERN_LETTERS = "àáâãäåæçèéêëìíîïñòóôõöøùúûüßœ"
-_WESTERN_SIGNS = "€£¥§©®™°±×·•µ¿¡«»„“”‘’–—…´ºª²½\xa0\xad"
-_WESTERN = frozenset(_WESTERN_LETTERS + _WESTERN_LETTERS.upper() + _WESTERN_SIGNS)
+_WESTERN = "àáâãäåæçèéêëìíîïñòóôõöøùúûüßœ"
+# charset-normalizer mixes up the Latin code pages, which one language's letters tell apart.
+_ALPHABETS = (
+    ("cp1252", _WESTERN),
+    ("cp1250", "ąćęłńóśźż"),
+    ("cp1250", "áäčďéěíĺľňóôřšťúůýžćđ"),
+    ("cp1250", "ăâîşţ"),
+    ("cp1254", "âçğıİîöşûü"),
+    ("cp1257", "āąčēėęģīįķļņšūųž"),
+    ("mac_roman", _WESTERN),
+    ("cp850", _WESTERN),
+)
+_SIGNS = "€£¥§©®™°±×·•µ¿¡«»„“”‘’–—…´ºª²½\xa0\xad"
 _SAMPLE_BYTES = 64 * 1024
 _FEWEST_BYTES_TO_GUESS = 6
 UNDECODABLE = "surrogateescape-or-mark"
@@ -62,15 +72,16 @@ def detect_encoding(source: Source, within_bytes: float = float("inf")) -> str:
     if valid >= len(invalid):
         return "utf-8"
     sample = b"\n".join(invalid)
-    if _is_western(sample):
-        return "cp1252"
     if len(re.findall(rb"[\x80-\xfd]", sample)) < _FEWEST_BYTES_TO_GUESS:
-        return "utf-8"
+        return "cp1252" if _fit(sample, "cp1252", _WESTERN) == 1 else "utf-8"
+    latin = max(_ALPHABETS, key=lambda alphabet: _fit(sample, *alphabet))
+    if _fit(sample, *latin) >= 0.9:
+        return latin[0]
     from charset_normalizer import from_bytes
 
     # Dates and ids say nothing about the language, and would drown out the words that do.
     words = b" ".join(word for word in re.split(rb'[,;\t\n"]', sample) if not word.isascii())
-    best = from_bytes(words, cp_isolation=_LEGACY).best()
+    best = from_bytes(words, cp_isolation=_OTHER_SCRIPTS).best()
     return best.encoding if best else "utf-8"
 
 
@@ -86,7 +97,7 @@ def text_lines(source: Source, encoding: str) -> Iterator[str]:
     text = open_text(source, encoding)
     while line := text.readline(MAX_RECORD_BYTES + 2):
         rest = line
-        while rest and not rest.endswith("\n"):
+        while rest and rest[-1] != "\n":
             rest = text.readline(MIB)
         yield line
 
@@ -113,8 +124,9 @@ def _other_than_ascii(stream: IO[bytes], within_bytes: float) -> Iterator[bytes]
                 return
 
 
-def _is_western(sample: bytes) -> bool:
-    """Accents come singly or in pairs, where other scripts read as cp1252 give long runs."""
-    runs = re.findall(r"[^\0-\x7f]+", sample.decode("cp1252", "replace"))
-    fitting = sum(len(run) for run in runs if len(run) <= 3 and _WESTERN.issuperset(run))
-    return fitting >= 0.95 * sum(map(len, runs))
+def _fit(sample: bytes, encoding: str, letters: str) -> float:
+    """Accents come a few at a time, where another script read as a Latin one gives long runs."""
+    expected = frozenset(letters + letters.upper() + _SIGNS)
+    runs = re.findall(r"[^\0-\x7f]+", sample.decode(encoding, "replace"))
+    fitting = sum(len(run) for run in runs if len(run) <= 3 and expected.issuperset(run))
+    return fitting / max(sum(map(len, runs)), 1)

@@ -1,13 +1,13 @@
-"""Costs as people write them: 12.5, "1.234,50 €", "$1,200", "45 min"."""
+"""Costs as people write them: 12.5, "1.234,50 €", "$1,200"."""
 
 import re
 from collections.abc import Callable
-from datetime import timedelta
 from decimal import Decimal
 from typing import NamedTuple
 from unicodedata import normalize
 
 from monitor.cases.case import COST_SCALE, MAX_COST
+from monitor.cases.durations import read_duration, unit_of_column
 from monitor.config import DecimalMark
 
 _SIGN = r"[A-Z]{0,3}[$¢£¤¥₠-⃀฿]"
@@ -21,7 +21,9 @@ _SPELLINGS: dict[DecimalMark, re.Pattern[str]] = {
     "comma": re.compile(r"(\d*|[1-9]\d{0,2}(?:[.' ’]\d{3})+)(?:,(\d*))?"),
 }
 _MULTIPLIERS = {"k", "mio", "mn", "bn", "million", "thousand", "tsd"}
+_PLAIN = re.compile(r"[0-9]{1,9}(?:\.[0-9][0-9]?)?")
 _LONGEST = 60
+_UNITS_KEPT = 5
 
 
 class Amount(NamedTuple):
@@ -52,30 +54,47 @@ def parse_amount(text: str) -> Amount | None:
     return Amount(readings, match["before"] or match["after"] or "") if readings else None
 
 
-def scaled_cost(number: object) -> int | None:
-    """In units of 1 / COST_SCALE, or None if it is not a cost. A duration counts in hours."""
-    if isinstance(number, timedelta):
-        number = number / timedelta(hours=1)
-    elif isinstance(number, Decimal) and number.is_finite():
-        number = float(number)
-    if isinstance(number, float | int) and not isinstance(number, bool) and 0 <= number <= MAX_COST:
+class CostReader:
+    """Reads one column. Without a `stated` mark, `decide` is asked about 1,234."""
+
+    def __init__(
+        self, column: str, stated: DecimalMark | None, decide: Callable[[], DecimalMark | None]
+    ) -> None:
+        self.units: set[str] = set()
+        """The first few that were written beside a number."""
+        self.has_durations = False
+        self.duration_unit = unit_of_column(column)
+        self._stated = stated
+        self._decide = decide
+
+    def read(self, value: object) -> int | None:
+        """In units of 1 / COST_SCALE, or None if it is not a cost."""
+        number = self._number(value)
+        if number is None or not 0 <= number <= MAX_COST:
+            return None
         return round(number * COST_SCALE)
-    return None
 
+    def _number(self, value: object) -> float | None:
+        if isinstance(value, str):
+            if self._stated != "comma" and _PLAIN.fullmatch(value):
+                return float(value)
+            if len(value) > _LONGEST:
+                return None
+        elif isinstance(value, Decimal):
+            return float(value) if value.is_finite() else None
+        elif isinstance(value, float | int):
+            return None if isinstance(value, bool) else value
+        if (duration := read_duration(value, self.duration_unit)) is not None:
+            self.has_durations = True
+            return duration
+        return self._amount(value) if isinstance(value, str) else None
 
-def read_cost(
-    value: object, stated: DecimalMark | None, decide: Callable[[], DecimalMark | None]
-) -> int | None:
-    """None if it is not a cost. Without a `stated` mark, `decide` is asked about 1,234."""
-    if not isinstance(value, str):
-        return scaled_cost(value)
-    if duration := re.fullmatch(r"\s*(\d{1,5}):([0-5]\d):([0-5]\d)\s*", value):
-        hours, minutes, seconds = map(int, duration.groups())
-        return scaled_cost(timedelta(hours=hours, minutes=minutes, seconds=seconds))
-    amount = parse_amount(value)
-    if amount is None:
-        return None
-    if stated is None and not amount.is_ambiguous:
-        return scaled_cost(next(iter(amount.readings.values())))
-    mark = stated or decide()
-    return scaled_cost(amount.readings.get(mark)) if mark else None
+    def _amount(self, text: str) -> float | None:
+        if (amount := parse_amount(text)) is None:
+            return None
+        if amount.unit and len(self.units) < _UNITS_KEPT:
+            self.units.add(amount.unit)
+        if self._stated is None and not amount.is_ambiguous:
+            return next(iter(amount.readings.values()))
+        mark = self._stated or self._decide()
+        return amount.readings.get(mark) if mark else None

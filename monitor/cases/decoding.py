@@ -2,12 +2,14 @@
 
 import json
 from contextlib import suppress
+from typing import Any
 
 import msgspec
 
 from monitor.cases.limits import MAX_NESTING, MAX_RECORD_BYTES, TOO_DEEP, TOO_LARGE
 
 _DECODER = msgspec.json.Decoder()
+_NESTED = frozenset({dict, list, tuple})
 
 
 class BadRecordError(ValueError):
@@ -39,14 +41,13 @@ def decode_json(data: bytes) -> object:
 
 
 def is_too_deep(value: object) -> bool:
-    level = [value]
+    level: list[Any] = [value] if type(value) in _NESTED else []
     for _ in range(MAX_NESTING):
         level = [
             inner
             for outer in level
-            if isinstance(outer, dict | list)
-            for inner in (outer.values() if isinstance(outer, dict) else outer)
-            if isinstance(inner, dict | list)
+            for inner in (outer.values() if type(outer) is dict else outer)
+            if type(inner) in _NESTED
         ]
         if not level:
             return False

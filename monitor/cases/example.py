@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from typing import Literal
+from unicodedata import normalize
 
 from monitor.cases.case import Stamp
 
@@ -26,9 +27,10 @@ class Example:
 
 
 def issue_key(name: str) -> str:
-    """Names that differ only in case or spacing are one issue.
+    """Names that differ only in case, spacing or the way that they were typed are one issue.
 
-    >>> issue_key(" Battery  Life") == issue_key("battery life")
+    >>> issue_key(" Can’t  Log In.") == issue_key("can't login")
     True
     """
-    return "".join(name.casefold().split())
+    key = "".join(normalize("NFKC", name[:1_000]).casefold().replace("’", "'").split())
+    return key.rstrip(".") or key

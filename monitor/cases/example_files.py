@@ -3,8 +3,9 @@
 import time
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from hashlib import blake2b
 from pathlib import Path
-from typing import get_args
+from typing import NamedTuple, get_args
 
 from msgspec import UNSET
 
@@ -16,9 +17,10 @@ from monitor.cases.example import Drawn, Example
 from monitor.cases.fields import Record, find, is_blank
 from monitor.cases.files import CaseFile, open_cases
 from monitor.cases.judgements import Blank, Judge
-from monitor.cases.limits import MAX_EXAMPLES_PER_FILE, TOO_DEEP
+from monitor.cases.limits import MAX_EXAMPLES, TOO_DEEP
 from monitor.cases.masking import mask
-from monitor.cases.sample import record_in, sample_of
+from monitor.cases.sample import filled_sample, record_in
+from monitor.cases.spreadsheet import unguarded
 from monitor.cases.text import shown
 from monitor.config import Settings
 from monitor.errors import InputError
@@ -54,63 +56,116 @@ def read_examples(
     and `weight`, as the product exports them, come first. Raises InputError naming a flag to add.
     """
     with open_cases(path, settings, clock, name=name, for_examples=True) as file:
-        problems: dict[int, str] = {}
-        rows = _rows(file, problems)
-        if not rows:
-            raise InputError(f"{file.name} has no examples" + _first(problems))
-        sample = sample_of(file.name, list(rows.values()), file.contents.columns)
-        stated = None if sample.is_exported else settings.fields.labels
-        judge = Judge(sample, file.reader.fields, stated, settings.input, issues or (), none)
-        judge.settle(rows, blank)
-        not_segments = {name for name, at in file.reader.fields.segments if at in judge.columns}
+        sample = filled_sample(file.name, file.contents)
+        if not sample.records:
+            problems = (f". Row {at}: {_why_unreadable(item)}" for at, item in file.contents.rows())
+            raise InputError(f"{file.name} has no examples{next(problems, '')}")
+        judge = Judge(sample, file.reader.fields, settings, issues or (), none, blank)
+        rows = _Rows(file, judge, drawn, settings.input.sample)
+        judge.settle({position: row.cells for position, row in rows.kept.items()})
+        examples = rows.examples()
+        mapping = {k: v for k, v in file.mapping().items() if k not in ("cost", "updated")}
+        return ExampleFile(
+            file.name,
+            examples,
+            [f"row {at}: {mask(why, settings.privacy.mask)}" for at, why in sorted(rows.problems)],
+            mapping | {"labels": str(judge)},
+            [*file.notes(), *judge.notes(), *rows.notes()],
+        )
+
+
+class _Row(NamedTuple):
+    example: Example
+    """All but its labels."""
+    cells: Record
+    lost_its_date: bool
+
+
+class _Rows:
+    """A file's labelled rows. The others are only counted, so the file may be of any size."""
+
+    def __init__(self, file: CaseFile, judge: Judge, drawn: Drawn, at_most: int | None) -> None:
+        self.kept: dict[int, _Row] = {}
+        self.problems: list[tuple[int, str]] = []
+        self._file = file
+        self._judge = judge
+        self._drawn = drawn
+        self._is_exported = file.sample.is_exported
+        self._unlabelled = self._not_drawn = 0
+        for position, item in file.contents.rows():
+            try:
+                self._add(position, item)
+            except BadRecordError as error:
+                self.problems.append((position, str(error)))
+            if at_most and len(self.kept) > 2 * at_most:
+                self._draw(at_most)
+            self._check_limit(
+                len(self.problems) if at_most else len(self.problems) + len(self.kept)
+            )
+        if at_most:
+            self._draw(at_most)
+
+    def examples(self) -> list[Example]:
+        """Once the judge has settled."""
+        fields = self._file.reader.fields
+        not_segments = {name for name, at in fields.segments if at in self._judge.columns}
         examples: dict[str, Example] = {}
         last = None
-        undated = unlabelled = 0
-        for position, record in rows.items():
+        for position, (example, cells, _) in self.kept.items():
             try:
-                stamp, is_readable = _stamp(file, record)
-                example = _example(file, record, stamp, drawn, sample.is_exported)
-                labels, judged = judge.judge(record)
+                labels, judged = self._judge.judge(cells)
             except BadRecordError as error:
-                problems[position] = str(error)
+                self.problems.append((position, str(error)))
                 continue
             if not judged:
-                unlabelled += 1
+                self._unlabelled += 1
                 continue
-            undated += not is_readable
             segments = {k: v for k, v in example.segments.items() if k not in not_segments}
             example = replace(example, labels=labels, judged=judged, segments=segments)
             if last and _continues(last, example):
                 example = replace(example, id=last.id)
             last = examples[example.id] = _merged(examples.get(example.id), example)
-        notes = [*file.notes(), *judge.notes()]
-        if unlabelled:
-            notes.append(f"Rows left out as not labelled: {unlabelled:,}.")
-        if undated:
-            notes.append(f"Examples kept without their unreadable date: {undated:,}.")
-        mapping = {k: v for k, v in file.mapping().items() if k not in ("cost", "updated")}
-        return ExampleFile(
-            file.name,
-            list(examples.values()),
-            [f"row {at}: {mask(problems[at], settings.privacy.mask)}" for at in sorted(problems)],
-            mapping | {"labels": str(judge)},
-            notes,
-        )
+        return list(examples.values())
 
+    def notes(self) -> list[str]:
+        counts = {
+            "Rows left out as not labelled": self._unlabelled,
+            "Labelled rows left out by --sample": self._not_drawn,
+            "Examples kept without their unreadable date": sum(
+                row.lost_its_date for row in self.kept.values()
+            ),
+        }
+        return [f"{what}: {count:,}." for what, count in counts.items() if count]
 
-def _rows(file: CaseFile, problems: dict[int, str]) -> dict[int, Record]:
-    rows = {}
-    for position, item in file.contents.rows():
-        if (record := record_in(item)) is not None:
-            rows[position] = record
+    def _add(self, position: int, item: Record | bytes | Unreadable) -> None:
+        if (record := record_in(item)) is None:
+            raise BadRecordError(_why_unreadable(item))
+        if self._is_exported and self._file.sample.is_table:
+            record = {k: unguarded(v) if isinstance(v, str) else v for k, v in record.items()}
+        stamp, is_readable = _stamp(self._file, record)
+        example = _example(self._file, record, stamp, self._drawn, self._is_exported)
+        if (cells := self._judge.cells(position, record)) is None:
+            self._unlabelled += 1
         else:
-            problems[position] = _why_unreadable(item)
-        if len(rows) + len(problems) > MAX_EXAMPLES_PER_FILE:
-            raise InputError(
-                f"{file.name} has more rows than the limit of {MAX_EXAMPLES_PER_FILE:,} for a file "
-                "of examples. A random sample of a few thousand trains as well."
-            )
-    return rows
+            self.kept[position] = _Row(example, cells, not is_readable)
+
+    def _draw(self, size: int) -> None:
+        """By a hash of the id, so that a later export gives much the same sample."""
+
+        def lot(position: int) -> bytes:
+            return blake2b(self.kept[position].example.id.encode()).digest()
+
+        drawn = sorted(sorted(self.kept, key=lot)[:size])
+        self._not_drawn += len(self.kept) - len(drawn)
+        self.kept = {position: self.kept[position] for position in drawn}
+
+    def _check_limit(self, held: int) -> None:
+        if held <= MAX_EXAMPLES:
+            return
+        start = f"{self._file.name} has more than the limit of {MAX_EXAMPLES:,}"
+        if len(self.problems) > len(self.kept):
+            raise InputError(f"{start} rows with a problem, such as: {self.problems[0][1]}")
+        raise InputError(f"{start} examples. Add --sample 20000 to train on a random part.")
 
 
 def _why_unreadable(item: Record | bytes | Unreadable) -> str:
@@ -121,10 +176,6 @@ def _why_unreadable(item: Record | bytes | Unreadable) -> str:
     except BadRecordError as error:
         return str(error)
     return TOO_DEEP if isinstance(record, dict) else "the record is not an object"
-
-
-def _first(problems: dict[int, str]) -> str:
-    return "".join(f". Row {at}: {problems[at]}" for at in list(problems)[:1])
 
 
 def _stamp(file: CaseFile, record: Record) -> tuple[Stamp | None, bool]:

@@ -74,28 +74,30 @@ def find(record: object, name: str) -> Any:
     >>> find({"Fields": {"labels": [{"name": "a"}, {"name": "b"}]}}, "fields.labels.name")
     ['a', 'b']
     """
+    if isinstance(record, dict) and name in record:
+        return record[name]
     head, _, rest = name.partition(".")
     if isinstance(record, list):
-        if head.isdecimal():
+        if head.isdecimal() and len(head) < 10:
             item = record[int(head)] if int(head) < len(record) else UNSET
             return find(item, rest) if rest else item
         return [value for item in record if (value := find(item, name)) is not UNSET]
     if not isinstance(record, dict):
         return UNSET
-    if name in record:
-        return record[name]
     if rest and head in record:
         return find(record[head], rest)
-    for key, value in record.items():
-        if name_key(str(key)) == name_key(name):
-            return value
-        if rest and name_key(str(key)) == name_key(head):
-            return find(value, rest)
+    keys = list(map(name_key, map(str, record)))
+    if name_key(name) in keys:
+        return list(record.values())[keys.index(name_key(name))]
+    if rest and name_key(head) in keys:
+        return find(list(record.values())[keys.index(name_key(head))], rest)
     return UNSET
 
 
 def single(value: object) -> object:
     """The plain value within {"name": …} or {"value": …}, or the first of repeated columns."""
+    if isinstance(value, str):
+        return value
     if isinstance(value, dict):
         return next((single(value[key]) for key in _WRAPPED_IN if key in value), value)
     if isinstance(value, list):

@@ -96,6 +96,11 @@ class CaseFile:
                 f"Invalid costs: {self.reader.invalid_costs:,}, the first in row "
                 f"{first[0].position} ({first[1]}). Those cases are counted, without a cost."
             )
+        costs = self.reader.costs
+        if costs.has_durations:
+            notes.append(f"Costs that are durations are counted in {costs.duration_unit}.")
+        if len(costs.units) > 1:
+            notes.append(f"Costs in {' and '.join(sorted(costs.units))} are added as they are.")
         return notes
 
     def batches(self, size: int = 5_000) -> Iterator[list[Version | Reject]]:

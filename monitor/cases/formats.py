@@ -26,6 +26,7 @@ _FORMATS = "Save it as CSV, JSON, JSON Lines, XLSX or Parquet."
 
 
 def contents_of(source: Source, settings: Settings) -> Contents:
+    source.check_start()
     start = source.open().read(_START_BYTES)
     if start.startswith(ZIP):
         return workbook_contents(source, settings)

@@ -44,7 +44,7 @@ def _is_line_by_line(source: Source, encoding: str) -> bool:
     # No line is a record: either all are broken, or one record spans several.
     start = open_text(source, encoding).read(MAX_RECORD_BYTES + 2)
     is_one_long_line = len(start) > MAX_RECORD_BYTES and "\n" not in start
-    return not is_one_long_line and not re.search(r"^\s+\S|^[\]}]", start, re.M)
+    return not is_one_long_line and not re.search(r"^[ \t]+\S|^[\]}]", start, re.M)
 
 
 def _line_rows(source: Source, encoding: str) -> Iterator[Row]:
@@ -62,7 +62,7 @@ def _byte_lines(source: Source, encoding: str) -> Iterator[bytes]:
         return
     stream = source.open()
     rest = b""
-    while chunk := stream.read1(MIB // 4):  # type: ignore[attr-defined]
+    while chunk := stream.read1(MIB // 4):
         data = rest + chunk
         # A \r at the very end may be half of a \r\n.
         end = max(data.rfind(b"\n"), data.rfind(b"\r", 0, -1)) + 1

@@ -1,18 +1,27 @@
 """What each row of a label file says: the issues it is about, and those it was judged for."""
 
+import math
 from collections import Counter
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from typing import Literal
 
 from monitor.cases import names
 from monitor.cases.decoding import BadRecordError
 from monitor.cases.example import issue_key
 from monitor.cases.fields import FieldMap, Record, find, name_key, single
-from monitor.cases.labels import answer, find_label_columns, find_separator, issue_of, names_in
-from monitor.cases.limits import MAX_ISSUES_PER_FILE, MAX_NAME_LENGTH
+from monitor.cases.labels import (
+    answer,
+    find_label_columns,
+    find_separator,
+    issue_of,
+    names_in,
+    says_something,
+)
+from monitor.cases.limits import MAX_ISSUES, MAX_NAME_LENGTH
 from monitor.cases.sample import Sample
 from monitor.cases.text import shown
-from monitor.config import InputSettings
+from monitor.config import Settings
 from monitor.errors import InputError
 
 Blank = Literal["none", "unlabelled"]
@@ -22,29 +31,32 @@ _LIKELY_NONE = {"none", "other", "noissue", "unknown", "uncategorized", "uncateg
 
 
 class Judge:
-    """Reads labels by what the whole file shows. Call `settle`, then `judge` for each row."""
+    """Reads labels by what the whole file shows: `cells` for each row, `settle`, then `judge`."""
 
     def __init__(
         self,
         sample: Sample,
         fields: FieldMap,
-        stated: list[str] | None,
-        spelling: InputSettings,
+        settings: Settings,
         issues: Collection[str],
         none: Collection[str],
+        blank: Blank | None,
     ) -> None:
         self._sample = sample
         self._asked = [" ".join(name.split()) for name in issues if name.strip()]
         self._none = {issue_key(name) for name in none}
+        self._blank = blank
+        stated = None if sample.is_exported else settings.fields.labels
         self._where = find_label_columns(sample, fields, stated, self._asked)
         self.columns = self._where.columns
-        self._separator = None
-        if not self._where.is_column_per_issue:
-            self._separator = find_separator(
-                sample, self.columns, spelling.label_separator, [*self._asked, *none]
-            )
+        self._issue_in = {}
+        if self._where.is_column_per_issue:
+            self._issue_in = {column: self._issue_of(column) for column in self.columns}
+        self._stated_separator = settings.input.label_separator
+        self._separator: str | None = None
         self._has_judged = "judged" in sample.columns
-        self._blank: Blank | None = None
+        self._blank_rows = 0
+        self._first_blank_row = math.inf
         self._says_no = False
         self._named: set[str] = set()
         self._spellings: dict[str, str] = {}
@@ -54,10 +66,26 @@ class Judge:
         split = f" (split at {shown(self._separator)})" if self._separator else ""
         return f"{self._where}{split}"
 
-    def settle(self, rows: dict[int, Record], blank: Blank | None) -> None:
+    def cells(self, position: int, record: Record) -> Record | None:
+        """The part of a row that holds its labels, or None if it is not labelled."""
+        cells = {column: find(record, column) for column in self.columns}
+        if self._has_judged:
+            cells["judged"] = record.get("judged")
+        if self._blank == "none" or any(map(says_something, cells.values())):
+            return cells
+        self._count_blank(position)
+        return None
+
+    def settle(self, rows: dict[int, Record]) -> None:
         """Finds the issues and their commonest spellings. Raises InputError about empty cells."""
-        counts: Counter[str] = Counter()
-        blanks = []
+        if not self._where.is_column_per_issue:
+            self._separator = find_separator(
+                replace(self._sample, records=list(rows.values())),
+                self.columns,
+                self._stated_separator,
+                [*self._asked, *self._none],
+            )
+        counts: Counter[str] = Counter(self._issue_in.values())
         for position, record in rows.items():
             try:
                 yes, no, is_complete = self._said(record)
@@ -66,17 +94,14 @@ class Judge:
             counts.update([*yes, *no])
             self._says_no = self._says_no or bool(no)
             if not is_complete:
-                blanks.append(position)
-        if self._where.is_column_per_issue:
-            counts.update(map(self._issue_of, self.columns))
+                self._count_blank(position)
         self._named = set(map(issue_key, counts))
         ranked = self._asked or sorted(counts, key=lambda name: (-counts[name], name))
         for name in ranked:
             if issue_key(name) not in self._none:
                 self._spellings.setdefault(issue_key(name), name)
         self._all = frozenset(self._spellings.values())
-        self._check(blanks, blank)
-        self._blank = blank
+        self._check()
 
     def judge(self, record: Record) -> tuple[frozenset[str], frozenset[str]]:
         """A row's labels and what it was judged for: nothing, if it is not labelled."""
@@ -105,12 +130,14 @@ class Judge:
                 for key, name in self._spellings.items()
                 if key in _LIKELY_NONE
             ]
+        if others := ", ".join(map(shown, self._where.passed_over)):
+            notes.append(f"Labels may also be in {others}. To choose, add --labels COLUMN.")
         return notes
 
     def _said(self, record: Record) -> tuple[list[str], list[str], bool]:
         """The names that a row says yes to and no to, and whether it leaves no cell empty."""
         if self._where.is_column_per_issue:
-            answers = {self._issue_of(c): _answer(record, c) for c in self.columns}
+            answers = {name: _answer(record, column) for column, name in self._issue_in.items()}
             yes = [name for name, said in answers.items() if said]
             no = [name for name, said in answers.items() if said is False]
             return yes, no, len(yes) + len(no) == len(answers)
@@ -142,23 +169,28 @@ class Judge:
         keys = map(issue_key, written)
         return frozenset(self._spellings[key] for key in keys if key in self._spellings)
 
-    def _check(self, blanks: list[int], blank: Blank | None) -> None:
+    def _count_blank(self, position: int) -> None:
+        self._blank_rows += 1
+        self._first_blank_row = min(self._first_blank_row, position)
+
+    def _check(self) -> None:
         where = f"{self._sample.name}: {shown(self.columns[0])}"
-        if len(self._all) > MAX_ISSUES_PER_FILE:
+        if len(self._all) > MAX_ISSUES:
             raise InputError(
                 f"{where} names {len(self._all):,} issues, past the limit of "
-                f"{MAX_ISSUES_PER_FILE:,}. Choose some with --issues, or check --labels."
+                f"{MAX_ISSUES:,}. Choose some with --issues, or check --labels."
             )
         if not self._all:
             raise InputError(
                 f"{where} names no issue. Add --issues A,B to say which ones these cases are not "
                 "about, or choose another column with --labels."
             )
-        if blanks and blank is None:
+        if self._blank_rows and self._blank is None:
             raise InputError(
-                f"{self._sample.name}: {len(blanks):,} of {len(self._sample.records):,} rows have "
-                f"an empty label cell, the first in row {blanks[0]}. Add --blank none if that means "
-                "no issue, or --blank unlabelled if they were not labelled."
+                f"{where} is empty in row {self._first_blank_row}"
+                + (f" and {self._blank_rows - 1:,} more" if self._blank_rows > 1 else "")
+                + ". Add --blank unlabelled if nobody has labelled such a row, or --blank none if "
+                "it is about no issue."
             )
 
 

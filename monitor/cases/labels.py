@@ -8,8 +8,10 @@ from typing import Any
 from msgspec import UNSET
 
 from monitor.cases import names
+from monitor.cases.decoding import BadRecordError
 from monitor.cases.example import issue_key
 from monitor.cases.fields import NONE, FieldMap, Record, as_text, find, is_blank, name_key, single
+from monitor.cases.limits import MAX_LABEL_CELL_LENGTH
 from monitor.cases.sample import Sample
 from monitor.cases.text import clean_text, shown
 from monitor.errors import InputError
@@ -18,10 +20,12 @@ _YES = frozenset(
     {"1", "true", "t", "yes", "y", "x", "✓", "✔", "ja", "oui", "sí", "si", "wahr", "vrai"}
 )
 _NO = frozenset({"0", "false", "f", "no", "n", "nein", "non", "falsch", "faux"})
-_MISSING = frozenset({"n/a", "#n/a", "na", "nan", "null", "-", "?"})
+_MISSING = frozenset(
+    {"n/a", "#n/a", "na", "nan", "null", "-", "--", "?", "--none--", "-- none --", "(empty)"}
+)
 """What programs write in an empty cell."""
-_NUMBERED = re.compile(r"[ ._#-]*\d+$")
-_PREFIXED = re.compile(r"(?:labels?|issues?|is|has)[._: ]\s*(.+)", re.I)
+_NUMBERED = re.compile(r"[ ._#-]{0,3}\d{1,4}$")
+_PREFIXED = re.compile(r"(?:labels?|issues?|is|has)[._: ]\s*+(.+)", re.I)
 _QUOTED = re.compile(r"""\s*(?:"((?:[^"\\]|\\.)*+)"|'((?:[^'\\]|\\.)*+)'|([^,"']+))\s*,?""")
 _PLURALS = ("labels", "issues", "tags", "categories", "topics", "components", "classes")
 
@@ -30,6 +34,8 @@ _PLURALS = ("labels", "issues", "tags", "categories", "topics", "components", "c
 class LabelColumns:
     columns: tuple[str, ...]
     is_column_per_issue: bool = False
+    passed_over: tuple[str, ...] = ()
+    """Others whose names and values suggest labels."""
 
     def __str__(self) -> str:
         kind = " (yes or no for each issue)" if self.is_column_per_issue else ""
@@ -39,7 +45,6 @@ class LabelColumns:
 def find_label_columns(
     sample: Sample, fields: FieldMap, stated: list[str] | None, issues: Collection[str]
 ) -> LabelColumns:
-    """`sample` is to hold the whole file, since its labelled rows may be anywhere."""
     taken = {fields.id, fields.timestamp, fields.cost, fields.updated, *fields.text}
     free = [column for column in sample.columns if column not in taken]
     if stated:
@@ -52,17 +57,13 @@ def find_label_columns(
     if _all_yes_or_no(sample, named):
         return LabelColumns(named, is_column_per_issue=True)
     yes_or_no = tuple(column for column in free if _all_yes_or_no(sample, [column]))
-    for tier in names.LABELS:
-        groups: dict[str, list[str]] = {}
-        for column in free:
-            if names.called([stem := _NUMBERED.sub("", column)], tier):
-                groups.setdefault(name_key(stem), []).append(column)
-        filled = [group for group in groups.values() if _has_labels(sample, group, tier)]
-        if len(filled) == 1:
-            return LabelColumns(tuple(filled[0]), _all_yes_or_no(sample, filled[0]))
-        if filled:
-            listed = " or ".join(shown(group[0]) for group in filled)
-            raise sample.unclear(f"the labels may be in {listed}", "Add --labels COLUMN.")
+    tiers = [groups for tier in names.LABELS if (groups := _filled_groups(sample, free, tier))]
+    if tiers and len(tiers[0]) > 1:
+        listed = " or ".join(shown(group[0]) for group in tiers[0])
+        raise sample.unclear(f"the labels may be in {listed}", "Add --labels COLUMN.")
+    if tiers:
+        best, *rest = (group for groups in tiers for group in groups)
+        return LabelColumns(best, _all_yes_or_no(sample, best), tuple(group[0] for group in rest))
     # Among many other columns, "escalated" and "active" are no issues.
     others = [column for column in free if column not in yes_or_no and sample.values(column)]
     if yes_or_no and len(others) <= 2 + len(fields.segments):
@@ -83,6 +84,11 @@ def issue_of(column: str) -> str:
     return prefixed[1] if prefixed else column
 
 
+def says_something(value: object) -> bool:
+    """An empty list does: it says "no issue"."""
+    return not is_blank(value) and not (isinstance(value, str) and _word(value) in _MISSING)
+
+
 def answer(value: object) -> bool | None:
     """None for a blank. Raises ValueError if it is neither yes nor no."""
     word = _word(value)
@@ -98,6 +104,9 @@ def names_in(record: Record, columns: Iterable[str], separator: str | None) -> l
     found: list[str] | None = None
     for column in columns:
         value = find(record, column)
+        if isinstance(value, str) and len(value) > MAX_LABEL_CELL_LENGTH:
+            limit = f"{MAX_LABEL_CELL_LENGTH:,} characters"
+            raise BadRecordError(f"{column} is longer than the limit of {limit}")
         if (listed := _listed(value)) is not None:
             found = [*(found or []), *listed]
         for cell in _cells(value):
@@ -108,9 +117,11 @@ def names_in(record: Record, columns: Iterable[str], separator: str | None) -> l
 def find_separator(
     sample: Sample, columns: Collection[str], stated: str | None, issues: Collection[str]
 ) -> str | None:
-    """Decides for the whole column, since a comma may also be part of a name."""
+    """Decides for the whole column, which `sample` is to hold, since a name may have a comma."""
     if stated:
         return {NONE: None, "space": " ", "tab": "\t"}.get(stated, stated)
+    if sample.is_exported:
+        return ";"
     cells = {
         cell for column in columns for value in sample.values(column) for cell in _cells(value)
     }
@@ -151,9 +162,21 @@ def _all_yes_or_no(sample: Sample, columns: Collection[str]) -> bool:
     return bool(words) and len(strays) <= len(words) / 10 and not any(map(str.isdigit, strays))
 
 
-def _has_labels(sample: Sample, columns: list[str], tier: Collection[str]) -> bool:
+def _filled_groups(
+    sample: Sample, columns: list[str], tier: Collection[str]
+) -> list[tuple[str, ...]]:
+    """The columns with one of the names, with "Tag 1" and "Tag 2" together."""
+    groups: dict[str, list[str]] = {}
+    for column in columns:
+        if names.called([stem := _NUMBERED.sub("", column)], tier):
+            groups.setdefault(name_key(stem), []).append(column)
+    # A help desk's export has a column for labels even if nobody uses it.
     is_own = tier == names.LABELS[0] and not names.vendor_of(sample.columns)
-    return is_own or any(sample.values(column) for column in columns)
+    return [
+        tuple(group)
+        for group in groups.values()
+        if is_own or any(says_something(v) for column in group for v in sample.values(column))
+    ]
 
 
 def _cells(value: Any) -> Iterator[str]:
@@ -175,7 +198,8 @@ def _listed(value: Any) -> list[str] | None:
     if isinstance(value, list):
         named = (single(item) for item in value if item is not UNSET)
         return [clean_text(as_text(name)) for name in named if not isinstance(name, dict)]
-    if isinstance(value, str) and (cell := value.strip())[:1] == "[" and cell[-1] == "]":
+    cell = value.strip() if isinstance(value, str) and len(value) <= MAX_LABEL_CELL_LENGTH else ""
+    if cell.startswith("[") and cell.endswith("]"):
         items = ("".join(item) for item in _QUOTED.findall(cell[1:-1]))
         return [clean_text(_unescaped(item)) for item in items]
     return None

@@ -23,8 +23,10 @@ MAX_UNPACKED_BYTES = 1024 * MIB
 """Of what is read whole: a workbook, or one row group of a Parquet file."""
 MAX_SHEET_CELLS = 20_000_000
 
-MAX_EXAMPLES_PER_FILE = 500_000
-MAX_ISSUES_PER_FILE = 2_000
+MAX_EXAMPLES = 50_000
+MAX_ISSUES = 1_000
+"""Like MAX_EXAMPLES, in one file and in the store."""
+MAX_LABEL_CELL_LENGTH = 10_000
 
 TOO_LARGE = f"the record is larger than the limit of {MAX_RECORD_BYTES // MIB} MiB"
 TOO_DEEP = f"the record is nested deeper than the limit of {MAX_NESTING} levels"

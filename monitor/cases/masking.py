@@ -6,24 +6,26 @@ from collections.abc import Collection
 EVERYTHING = ("email", "card", "phone")
 
 _EMAIL = re.compile(r"(?<![\w.%+'-])[\w.%+'-]{1,256}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}")
-_LONG_NUMBER = re.compile(r"\d(?:[\s()./-]{0,3}\d){6}")
+_GAPS = r" \xa0\u2009\u202f\u2010-\u2013.-"
+"""What stands between groups of digits, also from a word processor. It is ~ in the patterns."""
+_LONG_NUMBER = re.compile(rf"\d(?:[()/{_GAPS}]{{0,3}}\d){{7}}")
 _CARDS = [
-    re.compile(rf"(?<!\d)(?=[3-6]|2[2-7]){digits}(?!\d)")
+    re.compile(rf"(?=[3-6]|2[2-7])(?<!\d){digits.replace('~', _GAPS)}(?!\d)")
     for digits in (
-        r"\d{4}([ .-])\d{4}\1\d{4}\1\d{4}\1\d{3}",
-        r"\d{4}[ .-]\d{4}[ .-]\d{4}[ .-]\d{1,4}",
-        r"\d{4}[ .-]\d{6}[ .-]\d{4,5}",
+        r"\d{4}([~])\d{4}\1\d{4}\1\d{4}\1\d{3}",
+        r"\d{4}[~]\d{4}[~]\d{4}[~]\d{1,4}",
+        r"\d{4}[~]\d{6}[~]\d{4,5}",
         r"\d{13,19}",
     )
 ]
 _PHONE = re.compile(
-    r"""(?<![\w+])(?<!\d[.:/-])(?:
-        (?:\+|00)[1-9](?:[ ().-]{0,3}\d){7,14}                  # international
-      | (?:1[ .-]?)?(?:\(\d{3}\)[ ]?|\d{3}[ .-])\d{3}[ .-]\d{4} # North American
+    r"""(?=[\d+(])(?<![\w+])(?<!\d[.:/-])(?:
+        (?:\+|00)[1-9](?:[()~]{0,3}\d){7,14}              # international
+      | (?:1[~]?)?(?:\(\d{3}\)[~]?|\d{3}[~])\d{3}[~]\d{4} # North American
       | [2-9]\d{9}
-      | (?!\d\d?([./-])\d\d?\1\d\d(?:\d\d)?\b)                  # national, unless it is a date
-        \(?0[1-9](?:[ ()./-]{0,3}\d){7,10}
-    )(?![\d:]\d|\w)""",
+      | (?!\d\d?([./-])\d\d?\1\d\d(?:\d\d)?\b)            # national, unless it is a date
+        \(?0[1-9](?:[()/~]{0,3}\d){7,10}
+    )(?![\d:]\d|\w)""".replace("~", _GAPS),
     re.VERBOSE,
 )
 
@@ -63,7 +65,9 @@ def mask_bytes(data: bytes, kinds: Collection[str]) -> bytes:
         return data
     # Without its NULs, UTF-16 is legible enough to mask.
     text = data.replace(b"\0", b"").decode(errors="surrogateescape")
-    return mask(text, kinds).encode(errors="surrogateescape")
+    # In JSON that could not be decoded, the n of a \n would hide the start of a number.
+    pieces = re.split(r"(\\[nrt])", text)
+    return "".join(mask(piece, kinds) for piece in pieces).encode(errors="surrogateescape")
 
 
 def _is_card(number: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from monitor.cases.fields import name_key
 
@@ -13,14 +14,15 @@ def _names(text: str) -> tuple[str, ...]:
 
 # In each list the likelier name comes first.
 IDS = _names("id uuid guid sysid")
-DOUBTFUL_IDS = _names("key number reference ref no nr nummer")
+DOUBTFUL_IDS = _names("key number reference ref no nr nummer schlüssel vorgangsschlüssel")
 TIMESTAMPS = _names(
     "timestamp openedat opened datetimeopened createdat created createdtimestamp createdtime "
     "createddate createdon createddatetime datecreated datetimecreated creationdate creationtime "
     "createdate createtime createdutc syscreatedon openeddate dateopened opendate openedon "
-    "requested requestedat submitted submittedat submitdate datesubmitted received receivedat "
-    "datereceived reported reportedat datereported erstellt erstelltam créé créée creado "
-    "datetime date ts time datum fecha"
+    "requested requestedat requestdate submitted submittedat submitdate datesubmitted received "
+    "receivedat datereceived reported reportedat datereported erstellt erstelltam créé créée "
+    "creado erstellungsdatum datedecréation fechadecreación criadoem aangemaakt datetime date ts "
+    "time datum fecha"
 )
 UPDATES = _names(
     "updated updatedat updatedtimestamp updatedon updateddate updatedtime sysupdatedon "
@@ -38,12 +40,13 @@ BODIES = _names(
 REMARKS = _names("comment comments note notes feedback review question transcript complaint")
 """The text only where there is no other: beside a subject, these are what agents wrote later."""
 COSTS = _names(
-    "cost costs totalcost timespent totaltimespent timeworked hoursspent minutesspent "
-    "hoursworked handletime handlingtime kosten coût coste costo custo"
+    "cost costs totalcost timespent totaltimespent timeworked hoursspent minutesspent hoursworked "
+    "timetracked handletime handlingtime kosten coût coste costo custo"
 )
 SEGMENTS = _names(
-    "product project projectkey channel via origin source contacttype priority os platform "
-    "device browser version appversion locale language country region market brand plan tier"
+    "product project projectkey channel via origin source contacttype priority os platform device "
+    "browser version appversion locale language country region market brand plan tier segment "
+    "segments"
 )
 SEGMENT_NAMES = {
     "projectkey": "project",
@@ -51,17 +54,22 @@ SEGMENT_NAMES = {
     "origin": "channel",
     "contacttype": "channel",
     "appversion": "version",
+    "segments": "segment",
 }
 LABELS = (
     _names("labels label issues issue class classes"),
-    _names("category categories topic topics reason contactreason kategorie catégorie categoría"),
+    _names(
+        "category categories topic topics reason contactreason about kategorie catégorie categoría"
+    ),
     _names("components component"),
     _names("tags tag"),
     _names("type subcategory"),
 )
 """In tiers. The first tier with a filled column is used."""
 
-CONTAINERS = _names("fields ticket case issue incident data payload source properties node after")
+CONTAINERS = _names(
+    "fields customfields ticket case issue incident data payload source properties node after"
+)
 """Objects that hold the record's own fields, unlike `user` or `milestone`."""
 LISTS = _names(
     "tickets issues cases incidents records result results items data rows value examples "
@@ -71,6 +79,9 @@ LISTS = _names(
 
 _PREFIX = re.compile(r"ticket|case|issue|incident|inc|request|tweet|complaint|conversation|call")
 _UNIT = re.compile(r"\s*[(\[][^()\[\]]*[)\]]\s*$|[ _](?:usd|eur|gbp|chf|hours|minutes)$", re.I)
+# As Jira, Salesforce, and ServiceNow and Freshdesk name the fields that a team adds.
+_CUSTOM = re.compile(r"custom field \((.+)\)|(.+)__c|(?:custom_fields\.)?(?:u|cf)_(.+)", re.I)
+_LONGEST = 100
 _LABEL_NAMES = frozenset(name for tier in LABELS for name in tier)
 _KINDS = (IDS + DOUBTFUL_IDS, TIMESTAMPS, UPDATES, TITLES, BODIES + REMARKS, COSTS, _LABEL_NAMES)
 
@@ -96,28 +107,40 @@ VENDORS = (
 )
 
 
+@lru_cache(maxsize=4096)
+def _spellings(column: str) -> tuple[str, ...]:
+    head, _, rest = column.partition(".")
+    if rest and name_key(head) in CONTAINERS:
+        return _spellings(rest)
+    column = column.replace("#", " number")
+    keys = [name_key(column), name_key(_UNIT.sub("", column))]
+    if prefix := _PREFIX.match(keys[1]):
+        keys.append(keys[1][prefix.end() :])
+    return tuple(dict.fromkeys(filter(None, keys)))
+
+
 def spellings(column: str) -> tuple[str, ...]:
     """A column's name, and then that name without what surrounds it.
 
     >>> spellings("fields.Ticket ID"), spellings("Cost (EUR)")
     (('ticketid', 'id'), ('costeur', 'cost'))
     """
-    head, _, rest = column[:300].partition(".")
-    if rest and name_key(head) in CONTAINERS:
-        return spellings(rest)
-    keys = [name_key(column), name_key(_UNIT.sub("", column[:300]))]
-    if prefix := _PREFIX.match(keys[1]):
-        keys.append(keys[1][prefix.end() :])
-    return tuple(dict.fromkeys(filter(None, keys)))
+    return _spellings(column[:_LONGEST])
 
 
 def called(columns: Iterable[str], names: Iterable[str]) -> list[str]:
-    """The columns that have one of the names, the likeliest first."""
+    """The columns that have one of the names, the likeliest first and custom fields last.
+
+    >>> called(["Custom field (Text)", "Cause", "Description"], BODIES)
+    ['Description', 'Custom field (Text)']
+    """
     ranks = {name: rank for rank, name in enumerate(names)}
     found = {}
     for column in columns:
-        if fits := [(ranks[key], n) for n, key in enumerate(spellings(column)) if key in ranks]:
-            found[column] = min(fits)
+        custom = _CUSTOM.fullmatch(column[:_LONGEST])
+        keys = spellings("".join(custom.groups("")) if custom else column)
+        if fits := [(ranks[key], n) for n, key in enumerate(keys) if key in ranks]:
+            found[column] = (bool(custom), *min(fits))
     return sorted(found, key=lambda column: (found[column], column))
 
 

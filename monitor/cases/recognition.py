@@ -1,24 +1,28 @@
 """Recognising which of a file's columns hold each part of a case."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from datetime import date
 
 from monitor.cases import names
 from monitor.cases.fields import NONE, FieldMap, as_text, find, is_blank, segment_field, single
 from monitor.cases.identity import all_rounded, is_rounded
 from monitor.cases.limits import MAX_NAME_LENGTH
 from monitor.cases.sample import Sample
-from monitor.cases.stamps import looks_like_date
+from monitor.cases.segments import segment_table
+from monitor.cases.stamps import looks_like_date, unordered_parts
 from monitor.cases.text import shown
 from monitor.config import FieldSettings
 
 _OWN_FIELDS = {"id", "timestamp", "text", "cost", "updated", "segments", "labels"}
 _DATE_WORD = re.compile(r"date|time|stamp|day|when|(?<![a-z])(?:dt|at|on|ts)\b", re.I)
 _LATER_WORD = re.compile(
-    r"clos|solv|resol|due|updat|modif|last|\bend|_end|finish|complet|return|birth|assign|export",
+    r"clos|solv|resol|due|updat|modif|last|\bend|_end|finish|complet|return|birth|assign|export"
+    r"|purchas|respon|deliver|shipped|viewed",
     re.I,
 )
-_SEGMENT_COLUMN = re.compile(r"segments?[._: ]\s*(.+)", re.I)
+_SEGMENT_COLUMN = re.compile(r"segments?[._: ]\s*+(.+)", re.I)
 _FLAGS = {"segments": "--segment"}
 
 
@@ -51,6 +55,7 @@ def recognise(sample: Sample, stated: FieldSettings, *, for_examples: bool = Fal
         fields = replace(fields, cost=None)
     if fields.id:
         fields = _checked_id(sample, fields, notes)
+    notes += _doubts(sample, fields)
     return Recognised(fields, vendor.name if vendor else None, notes)
 
 
@@ -104,23 +109,34 @@ def _by_name(sample: Sample, stated: FieldSettings, vendor: names.Vendor | None)
     taken = {stated.id, stated.timestamp, stated.cost, stated.updated, *(stated.text or [])}
     taken |= {sample.column(name) for name in stated.labels or []}
     columns = [column for column in sample.columns if column not in taken]
-    stamps = names.called(columns, names.TIMESTAMPS)
-    timestamp = next((column for column in stamps if _holds_dates(sample, column)), None)
-    updates = [c for c in names.called(columns, names.UPDATES) if _holds_dates(sample, c)]
     text = names.called(columns, names.TITLES)[:1] + names.called(columns, names.BODIES)[:1]
     if {"timestamp", "text"} <= {column.lower() for column in columns}:
         text = text[-1:]
+    if text and not sample.is_table:
+        columns = _beside(text[0], columns)
+    stamps = names.called(columns, names.TIMESTAMPS)
+    timestamp = next((column for column in stamps if _holds_dates(sample, column)), None)
+    updates = [c for c in names.called(columns, names.UPDATES) if _holds_dates(sample, c)]
     ids = _ids(sample, vendor, stated.timestamp or timestamp)
     costs = names.called(columns, names.COSTS)
+    tables = [c for c in names.called(columns, ["segments"]) if _holds_segments(sample, c)]
     return FieldMap(
-        id=next((column for column in ids if column not in taken), None),
+        id=next((column for column in ids if column in columns), None),
         timestamp=timestamp,
         text=tuple(text or names.called(columns, names.REMARKS)[:1]),
         cost=costs[0] if costs else None if sample.is_table else "cost",
         updated=updates[0] if updates else None,
-        segments=_segments(sample, columns),
-        segment_table=next(iter(names.called(columns, ["segments"])), None),
+        segments=_segments(sample, [column for column in columns if column not in tables]),
+        segment_table=tables[0] if tables else None,
     )
+
+
+def _beside(text: str, columns: list[str]) -> list[str]:
+    """Of `id` and `ticket.id`, the case's own is the one in the same object as its text."""
+    home = text.rpartition(".")[0]
+    places = {column: column.rpartition(".") for column in columns}
+    at_home = {name for within, _, name in places.values() if within == home}
+    return [c for c, (within, _, name) in places.items() if within == home or name not in at_home]
 
 
 def _ids(sample: Sample, vendor: names.Vendor | None, timestamp: str | None) -> list[str]:
@@ -210,6 +226,24 @@ def _completed(
                 f"Add --timestamp COLUMN{f', such as {shown(dates[0])}' if dates else ''}.",
             )
     return fields
+
+
+def _doubts(sample: Sample, fields: FieldMap) -> Iterator[str]:
+    """What is read without fault, and yet is probably not what the user has in mind."""
+    if fields.text and not any(sample.values(column) for column in fields.text):
+        yield "The first rows have no text. If it is in another column, add --text COLUMN."
+    stamps = sample.values(fields.timestamp) if fields.timestamp else []
+    days = [stamp.day for stamp in stamps if isinstance(stamp, date)]
+    if days and max(days) <= 12 and any(map(unordered_parts, stamps)):
+        yield (
+            f"Only some cells of {shown(fields.timestamp)} are dates, none after the 12th: the "
+            "spreadsheet has probably swapped their day and month. Ingest the original export."
+        )
+
+
+def _holds_segments(sample: Sample, column: str) -> bool:
+    values = sample.values(column)
+    return 2 * sum(segment_table(value) is not None for value in values) >= len(values)
 
 
 def _holds_dates(sample: Sample, column: str) -> bool:

@@ -1,5 +1,6 @@
 """Reading one record, from Kafka, HTTP or a file, as a version of a case."""
 
+import re
 from dataclasses import asdict
 from typing import Annotated, Any
 
@@ -7,20 +8,14 @@ import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from monitor.cases.case import COST_SCALE, MAX_COST, Origin, Reject, Stamp, Version
-from monitor.cases.costs import read_cost
+from monitor.cases.costs import CostReader
 from monitor.cases.days import Clock
 from monitor.cases.decoding import BadRecordError, decode_json, encode_json, is_too_deep
 from monitor.cases.fields import FieldMap, Record, as_text, find, is_blank, lines_of, single
 from monitor.cases.identity import PLACEHOLDERS, Ranks, content_id, is_rounded
-from monitor.cases.limits import (
-    MAX_ID_LENGTH,
-    MAX_NAME_LENGTH,
-    MAX_RECORD_BYTES,
-    MAX_SEGMENTS,
-    TOO_DEEP,
-    TOO_LARGE,
-)
+from monitor.cases.limits import MAX_ID_LENGTH, MAX_RECORD_BYTES, TOO_DEEP, TOO_LARGE
 from monitor.cases.masking import mask, mask_bytes, mask_value
+from monitor.cases.segments import SegmentCleaner, segment_table
 from monitor.cases.spelling import Spelling
 from monitor.cases.stamps import BadStampError, StampReader, TooEarlyError
 from monitor.cases.text import clean_text, shown
@@ -30,6 +25,8 @@ HOW_READ = "_how_read"
 """In a kept record, the key for what was known about it beyond its own fields."""
 
 _KEPT_BYTES_OF_OVERSIZED = 4096
+_PLAIN_ID = re.compile(rf"[\w:/#@=-]{{1,{MAX_ID_LENGTH}}}", re.ASCII)
+"""Needs no cleaning, and is no number that a spreadsheet wrote."""
 
 
 class _OwnFormat(Struct, forbid_unknown_fields=True, gc=False):
@@ -70,9 +67,12 @@ class RecordReader:
         self._spelling = spelling or Spelling(settings.input.date_order, settings.input.decimal)
         self._stamps = StampReader(settings.time_zone, clock, self._spelling.date_order)
         self._ranks = ranks
-        self._stated_mark = settings.input.decimal
+        self.costs = CostReader(
+            self.fields.cost or "", settings.input.decimal, self._spelling.decimal_mark
+        )
         self._strip_html = settings.input.strip_html
         self._masked = frozenset(settings.privacy.mask)
+        self._segments = SegmentCleaner(self._masked)
         self._is_own_format = self.fields == FieldMap()
         self._is_from_settings = fields is None
 
@@ -137,11 +137,15 @@ class RecordReader:
     def id_of(self, record: Record) -> str | None:
         """Like the other parts' readers, raises BadRecordError."""
         value = single(find(record, self.fields.id)) if self.fields.id else None
+        if isinstance(value, str) and _PLAIN_ID.fullmatch(value):
+            return None if value.lower() in PLACEHOLDERS else value
         if is_blank(value) or is_rounded(value):
             return None
         if isinstance(value, dict | bool):
             raise BadRecordError(f"{self.fields.id} is {shown(value)}, which is not an id")
         id = clean_text(as_text(value))
+        if id.startswith('="') and id.endswith('"'):  # how an export keeps Excel from rounding
+            id = id[2:-1]
         if len(id) > MAX_ID_LENGTH:
             raise BadRecordError(f"the id is longer than the limit of {MAX_ID_LENGTH} characters")
         if id.endswith(".0") and id[:-2].isdigit():
@@ -158,10 +162,14 @@ class RecordReader:
         return self._stamp(name, value)
 
     def text_of(self, record: Record, *, as_it_is: bool = False) -> str | UnsetType:
-        values = [value for name in self.fields.text if (value := find(record, name)) is not UNSET]
-        if not values:
+        lines: list[str] = []
+        has_text = False
+        for name in self.fields.text:
+            if (value := find(record, name)) is not UNSET:
+                lines += [value] if isinstance(value, str) else list(lines_of(value))
+                has_text = True
+        if not has_text:
             return UNSET
-        lines = list(lines_of(values))
         if sum(map(len, lines)) > MAX_RECORD_BYTES:
             raise BadRecordError(TOO_LARGE)
         strip_html = self._strip_html and not as_it_is
@@ -171,14 +179,13 @@ class RecordReader:
     def segments_of(self, record: Record) -> dict[str, str]:
         segments = {}
         if self.fields.segment_table:
-            table = record.get(self.fields.segment_table)
-            if isinstance(table, dict):
-                segments.update(table)
-            elif not is_blank(table) and table != []:
-                raise BadRecordError(f"segments is {shown(table)}, not an object")
+            written = record.get(self.fields.segment_table)
+            if (table := segment_table(written)) is None:
+                raise BadRecordError(f"segments is {shown(written)}, not an object")
+            segments.update(table)
         for name, field in self.fields.segments:
             segments[name] = find(record, field)
-        return self._clean_segments(segments)
+        return self._segments.clean(segments)
 
     def _read_own_format(self, data: bytes, origin: Origin) -> Version | None:
         """What `read` would give, several times sooner, or None if anything is unusual."""
@@ -188,11 +195,11 @@ class RecordReader:
             record = _decode_own_format(data)
             stamp = self._stamps.read(record.timestamp)
             updated = self._stamps.read(record.updated).instant if record.updated else None
-            segments = record.segments and self._clean_segments(record.segments)
+            segments = self._segments.clean(record.segments)
         except (msgspec.DecodeError, UnicodeError, BadStampError, BadRecordError):
             return None
         id = record.id
-        if not _is_plain(id) or "." in id or "+" in id or "," in id or id.lower() in PLACEHOLDERS:
+        if not _PLAIN_ID.fullmatch(id) or id.lower() in PLACEHOLDERS:
             return None
         text = clean_text(record.text, self._strip_html)
         if self._masked:
@@ -225,23 +232,12 @@ class RecordReader:
             return None
         if is_blank(value):
             return UNSET
-        cost = read_cost(value, self._stated_mark, self._spelling.decimal_mark)
+        cost = self.costs.read(value)
         if cost is None:
             self.invalid_costs += 1
             if self.first_invalid_cost is None:
                 self.first_invalid_cost = (origin, mask(shown(value), self._masked))
         return cost
-
-    def _clean_segments(self, segments: dict[str, Any]) -> dict[str, str]:
-        if len(segments) > MAX_SEGMENTS:
-            raise BadRecordError(f"there are more segments than the limit of {MAX_SEGMENTS}")
-        clean = {}
-        for name, value in segments.items():
-            if not (_is_plain(name) and _is_plain(value)):
-                name, value = _segment(name, value)
-            if name and value:
-                clean[name] = mask(value, self._masked) if self._masked else value
-        return clean
 
     def _kept(self, record: Record, fallback_instant: int | None) -> bytes:
         """The record, masked, with what `replay.read_again` needs to read it as it was read now."""
@@ -257,27 +253,3 @@ class RecordReader:
             kept = mask_value(record, self._masked, spared=[id])
         raw = encode_json({**kept, HOW_READ: how} if how else kept)
         return raw if len(raw) <= MAX_RECORD_BYTES else raw[:_KEPT_BYTES_OF_OVERSIZED]
-
-
-def _is_plain(value: object) -> bool:
-    """Whether it is a short text that cleaning would leave as it is."""
-    return (
-        type(value) is str
-        and value.isascii()
-        and value.isprintable()
-        and len(value) <= MAX_NAME_LENGTH
-        and value == value.strip()
-    )
-
-
-def _segment(name: object, value: object) -> tuple[str, str]:
-    items = [single(item) for item in (value if isinstance(value, list) else [value])]
-    if any(isinstance(item, dict) for item in items):
-        raise BadRecordError(f"the segment {shown(name)} is an object, not a value")
-    texts = {clean_text(as_text(item)) for item in items if item is not UNSET}
-    pair = clean_text(as_text(name)), ", ".join(sorted(texts - {""}))
-    if max(map(len, pair)) > MAX_NAME_LENGTH:
-        raise BadRecordError(
-            f"the segment {shown(name)} is longer than the limit of {MAX_NAME_LENGTH} characters"
-        )
-    return pair

@@ -1,8 +1,10 @@
 """A file's first records, from which its columns are recognised."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from msgspec import UNSET
@@ -16,6 +18,7 @@ from monitor.cases.text import shown
 from monitor.errors import InputError
 
 _ROWS = 1_000
+_ROWS_SEARCHED = 100_000
 _BYTES = 8 * MIB
 _COLUMNS_LISTED = 80
 
@@ -36,7 +39,7 @@ class Sample:
     def values(self, column: str) -> list[Any]:
         """Those that are not blank."""
         found = (find(record, column) for record in self.records)
-        return [value for value in found if not is_blank(value) and value != []]
+        return [value for value in found if _is_filled(value)]
 
     def column(self, name: str) -> str | None:
         """The file's own spelling of a name that the user gave."""
@@ -60,15 +63,30 @@ def take_sample(name: str, contents: Contents) -> Sample:
     size = 0
     try:
         for count, (_, item) in enumerate(contents.rows()):
-            size += len(item if isinstance(item, bytes) else repr(item))
             if (record := record_in(item)) is not None:
                 records.append(record)
+                size += len(item if isinstance(item, bytes) else repr(item))
             if len(records) == _ROWS or size > _BYTES or count > 10 * _ROWS:
                 break
-    except (InputError, RecursionError):
+    except InputError:
         # Damage is reported when reading reaches it, after the records before it are taken.
         if not records:
             raise
+    return sample_of(name, records, contents.columns)
+
+
+def filled_sample(name: str, contents: Contents) -> Sample:
+    """Looks much further, for the records that fill a column which most leave blank."""
+    records, size = [], 0
+    filled: Counter[str] = Counter()
+    for _, item in islice(contents.rows(), _ROWS_SEARCHED):
+        record = record_in(item) or {}
+        columns = [column for column, value in _fields(record) if _is_filled(value)]
+        if any(filled[column] < _ROWS for column in columns):
+            records.append(record)
+            filled.update(columns)
+            if (size := size + len(repr(record))) > 4 * _BYTES:
+                break
     return sample_of(name, records, contents.columns)
 
 
@@ -76,7 +94,7 @@ def sample_of(name: str, records: list[Record], header: list[str] | None) -> Sam
     columns = dict.fromkeys(header or [])
     for record in records:
         if len(columns) < MAX_COLUMNS:
-            columns.update(dict.fromkeys(_field_names(record)))
+            columns.update(dict.fromkeys(column for column, _ in _fields(record)))
     return Sample(name, records, list(columns)[:MAX_COLUMNS], header is not None)
 
 
@@ -97,9 +115,13 @@ def whole_column(rows: Iterable[Row], columns: list[str]) -> Iterator[tuple[int,
                     yield position, column, find(record, column)
 
 
-def _field_names(record: Record, prefix: str = "") -> Iterator[str]:
+def _is_filled(value: object) -> bool:
+    return not is_blank(value) and value != []
+
+
+def _fields(record: Record, prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in record.items():
         if isinstance(value, dict) and name_key(key) in names.CONTAINERS and len(value) > 1:
-            yield from _field_names(value, f"{prefix}{key}.")
+            yield from _fields(value, f"{prefix}{key}.")
         else:
-            yield prefix + key
+            yield prefix + key, value

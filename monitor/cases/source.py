@@ -10,7 +10,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -23,9 +23,11 @@ ZIP = b"PK\x03\x04"
 
 _UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
-    b"BZh91AY": bz2.open,
+    **{b"BZh%d1AY" % level: bz2.open for level in range(1, 10)},
     b"\xfd7zXZ\x00": lzma.open,
 }
+_READ_AHEAD = MIB // 8
+"""The most that an unpacker takes in beyond what it has needed."""
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError)
 """What unpacking raises. zipfile reports a password or an unknown method as a RuntimeError."""
 
@@ -39,9 +41,9 @@ class Source:
         self.progress = 0.0
         """How far the latest read got, from 0 to 1."""
         self._file = file
-        self._max_expansion = max_expansion
+        self.max_expansion = max_expansion
 
-    def open(self) -> IO[bytes]:
+    def open(self) -> io.BufferedReader:
         """Its reads raise InputError if the file is damaged or expands past the limit."""
         packed = _View(self)
         stream = io.BufferedReader(packed)
@@ -52,6 +54,11 @@ class Source:
         if start.startswith(ZIP) and (member := self._only_member(stream)):
             return io.BufferedReader(_Unpacked(self, packed, member))
         return stream
+
+    def check_start(self) -> None:
+        """Refuses a file that expands too far from its start on, before any row is parsed."""
+        if isinstance(unpacked := self.open().raw, _Unpacked):
+            unpacked.read_while_dense()
 
     @contextmanager
     def open_seekable(self) -> Iterator[IO[bytes]]:
@@ -71,9 +78,9 @@ class Source:
         return data
 
     def check_expansion(self, unpacked: int, packed: int) -> None:
-        if unpacked > FREE_EXPANSION_BYTES + packed * self._max_expansion:
+        if unpacked > FREE_EXPANSION_BYTES + packed * self.max_expansion:
             raise InputError(
-                f"{self.name} expands more than the limit of {self._max_expansion} times. "
+                f"{self.name} expands more than the limit of {self.max_expansion} times. "
                 "If that is right, raise the setting input.max_expansion."
             )
 
@@ -105,6 +112,8 @@ def open_source(path: Path | str, max_expansion: int, name: str | None = None) -
     is_input = str(path) == STANDARD_INPUT
     name = clean_text(name or ("standard input" if is_input else str(path)))
     with ExitStack() as stack:
+        if is_input and sys.stdin is None:
+            raise InputError("Cannot read standard input: it is closed")
         try:
             file = sys.stdin.buffer if is_input else stack.enter_context(Path(path).open("rb"))
         except (OSError, ValueError) as error:
@@ -165,12 +174,26 @@ class _Unpacked(io.RawIOBase):
     def readable(self) -> bool:
         return True
 
+    def read_while_dense(self) -> None:
+        # Damage is left for the reading proper, which keeps the records before it.
+        with suppress(*_DAMAGE):
+            while data := self._stream.read(MIB):
+                self._count(data)
+                if (
+                    self._size
+                    < (self._packed.bytes_read - _READ_AHEAD) * self._source.max_expansion
+                ):
+                    return
+
     def readinto(self, buffer: Any) -> int:
         try:
             data = self._stream.read1(len(buffer))
         except _DAMAGE as error:
             raise self._source.damaged(error) from None
         buffer[: len(data)] = data
+        self._count(data)
+        return len(data)
+
+    def _count(self, data: bytes) -> None:
         self._size += len(data)
         self._source.check_expansion(self._size, self._packed.bytes_read)
-        return len(data)

@@ -8,7 +8,9 @@ from numbers import Real
 from typing import Protocol
 
 # A spreadsheet set to another separator starts a new cell after ; or a tab or a line break.
-_FORMULA_START = re.compile(r"(^|[;\t\r\n])(?=[ \"]{0,20}[=+\-@＝＋－＠])|^(?=\s)")
+_FORMULA = r"""(?='*+[ "]*+[=+\-@＝＋－＠])"""
+_FORMULA_START = re.compile(rf"(^|[;\t\n]){_FORMULA}|^(?=\s)")
+_GUARD = re.compile(rf"(^|[;\t\n])'{_FORMULA}")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 
 
@@ -27,6 +29,11 @@ def write_csv(rows: Iterable[Mapping[str, object]], columns: Sequence[str], out:
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(map(_cell, columns))
     writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
+
+
+def unguarded(cell: str) -> str:
+    """A cell without the apostrophes that `write_csv` put before formulas."""
+    return _GUARD.sub(r"\1", cell)
 
 
 def _cell(value: object) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
+from functools import lru_cache
 from unicodedata import normalize
 from zoneinfo import ZoneInfo
 
@@ -28,6 +29,8 @@ _TIME = re.compile(
     r" ?(?P<zone>(?:utc|gmt)? ?[+-]\d{1,2}(?::?\d\d)?(?: [a-z]{3,4}$)?|[a-z]{1,4}\b)?"
     r"(?: ?[(\[][^)\]]*[)\]])?(?P<year> \d{4})?$"
 )
+_TIME_FIRST = re.compile(r"(\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?),? ")
+_ZONE_NAME = re.compile(r" ([A-Z][a-z]+(?:/[A-Z][\w+-]+){1,2})$")
 _OFFSET = re.compile(r"([+-])(\d{1,2}?):?(\d\d)?(?!\d)")
 _NUMERIC_DATE = re.compile(r"(\d{1,4}) ?[-/.年년 ] ?(\d\d?) ?[-/.月월 ] ?(\d{1,4})[日일.]?")
 _PIECES = re.compile(r"\d+|[^\W\d]+")
@@ -136,6 +139,7 @@ def unordered_parts(value: object) -> tuple[str, str, str] | None:
     return (parts[1], parts[2], parts[3]) if parts and len(parts[1]) <= 2 else None
 
 
+@lru_cache(maxsize=4096)
 def ordered_date(parts: tuple[str, str, str], order: DateOrder) -> date | None:
     year, month, day = (parts[order.index(letter)] for letter in "ymd")
     try:
@@ -145,7 +149,10 @@ def ordered_date(parts: tuple[str, str, str], order: DateOrder) -> date | None:
 
 
 def _tidy(text: str) -> str:
-    return " ".join(normalize("NFKC", text).lower().replace("−", "-").split()).strip("'")
+    text = _ZONE_NAME.sub("", text)
+    text = " ".join(normalize("NFKC", text).lower().replace("−", "-").split()).strip("'=\"")
+    time_first = _TIME_FIRST.match(text)
+    return f"{text[time_first.end() :]} {time_first[1]}" if time_first else text
 
 
 def _split(text: str) -> tuple[str, re.Match[str] | None]:
@@ -156,7 +163,7 @@ def _split(text: str) -> tuple[str, re.Match[str] | None]:
 def _from_text(text: str, order: Callable[[], DateOrder], zone: tzinfo | None) -> datetime:
     if len(text) > _LONGEST:
         raise BadStampError(_NOT_A_DATE)
-    text = _tidy(text)
+    zone_name, text = _ZONE_NAME.search(text), _tidy(text)
     if _NUMBER.fullmatch(text):
         return _from_number(int(text) if text.isdigit() else float(text.replace(",", ".")))
     try:
@@ -167,7 +174,10 @@ def _from_text(text: str, order: Callable[[], DateOrder], zone: tzinfo | None) -
         written_day, time = _split(text)
         day = _date(written_day, order)
         moment = datetime(day.year, day.month, day.day)
-        return _with_time(moment, time, zone) if time else moment
+        moment = _with_time(moment, time, zone) if time else moment
+        if zone_name and not moment.tzinfo:
+            return moment.replace(tzinfo=_named_zone(zone_name[1]))
+        return moment
     except (BadStampError, MonitorError):
         raise
     except (ValueError, OverflowError):
@@ -191,6 +201,8 @@ def _date(text: str, order: Callable[[], DateOrder]) -> date:
         if day is None:
             raise BadStampError(_NOT_A_DATE)
         return day
+    if len(text) == 8 and text.isdigit():
+        return date.fromisoformat(text)
     pieces = _PIECES.findall(text)
     numbers = [piece for piece in pieces if piece.isdigit()]
     months = [month for piece in pieces if (month := month_number(piece))]
@@ -232,6 +244,13 @@ def _zone(name: str, moment: datetime, configured: tzinfo | None) -> tzinfo:
     if name not in _ZONE_HOURS:
         raise BadStampError(f"names the unclear zone {name.upper()}; set time_zone to that zone")
     return timezone(timedelta(hours=_ZONE_HOURS[name]))
+
+
+def _named_zone(name: str) -> tzinfo:
+    try:
+        return ZoneInfo(name)
+    except (KeyError, OSError):
+        raise BadStampError(f"names the unknown zone {name}") from None
 
 
 def _from_number(number: float) -> datetime:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import dropwhile, filterfalse, islice, takewhile
 from typing import Any
 
 from monitor.cases import names
@@ -22,7 +22,9 @@ CellRow = tuple[int, Cells | Unreadable]
 
 TOP_ROWS = 60
 """The header is looked for among this many rows."""
+_CELLS_TRIED_AS_DATES = 100
 _LONGEST_FOOTER = 30
+_UNIT = re.compile(r"[(\[]?(?:[$€£¥%]|USD|EUR|GBP|CHF|UTC|h|hours|min|minutes)[)\]]?")
 _TOTAL = re.compile(
     r"(?:(?:grand |sub-? ?)?totals?|sum|summe|gesamt|totale?|count|average|rows|records)"
     r"(?: (?:rows|records|tickets|cases|cost))?\s*(?:[:(].*|\d+)?",
@@ -36,8 +38,9 @@ _CREDIT = re.compile(
 @dataclass(frozen=True)
 class Header:
     position: int
+    """The cases come after it."""
     names: list[str]
-    """Repeated names are spelled alike. A column with no name is "column 3"."""
+    """Repeated names are spelled alike. With no name or no header, a column is "column 3"."""
     fit: tuple[int, int, int]
     """Greater for a likelier header: the parts it names, the rows as wide as it, its width."""
     starts_with_text: bool
@@ -45,41 +48,35 @@ class Header:
 
 def find_header(rows: Iterable[CellRow], fields: FieldSettings) -> Header | None:
     """The row near the top that names most parts of a case, or else the first of full width."""
-    top = [
-        (position, cells)
+    top = {
+        position: cells
         for position, cells in islice(rows, TOP_ROWS)
         if not isinstance(cells, Unreadable) and not all(map(is_blank, cells))
-    ]
-    wanted = [
+    }
+    if not top:
+        return None
+    stated = [
         fields.id,
         fields.timestamp,
         fields.cost,
         *(fields.text or []),
         *(fields.labels or []),
     ]
-    asked_for = {name_key(name) for name in wanted if name}
-    best, best_rank = None, (-1, 0)
-    for index, (_, cells) in enumerate(top):
-        words = [cell for cell in cells[:MAX_COLUMNS] if isinstance(cell, str) and cell.strip()]
-        parts = names.kinds_named(words) + len(asked_for.intersection(map(name_key, words)))
-        if parts and any(map(looks_like_date, words)):
-            parts = 0  # "Created, 2026-03-01" is about the export, or is a case.
-        # One familiar word is too little to pass over an earlier row that is as wide.
-        rank = (parts if parts > 1 else 0, sum(not is_blank(cell) for cell in cells))
-        if rank > best_rank and (rank[0] > best_rank[0] or best_rank[0] == 0):
-            if best and not rank[0] and best[1] and best_rank[1] * 2 > rank[1]:
-                continue
-            best, best_rank = (index, parts), rank
-    if best is None:
-        return None
-    index, parts = best
-    position, cells = top[index]
-    below = [row for _, row in top[index + 1 :]]
+    wanted = {name_key(name) for name in stated if name}
+    parts = {position: _parts_named(cells, wanted) for position, cells in top.items()}
+    position = max(top, key=lambda at: (parts[at], len(_filled(top[at]))))
+    if parts[position] < 2:  # One familiar word is too little to pass over an earlier row.
+        position = _first_wide_row(top, parts)
+    cells, below = top[position], [row for at, row in top.items() if at > position]
+    as_wide = sum(len(row) == len(cells) for row in below) if len(cells) > 1 else 0
+    fit = (parts[position], as_wide, len(cells))
+    is_prose = sum(as_text(row[0]).count(" ") > 1 for row in below) > max(1, len(below) / 2)
+    if not parts[position] and _has_date(cells):
+        numbered = [f"column {number}" for number in range(1, len(cells) + 1)]
+        return Header(position - 1, numbered, fit, is_prose)
     columns = _column_names(cells)
     is_text = names.called(columns[:1], names.TITLES + names.BODIES + names.REMARKS)
-    is_prose = sum(as_text(row[0]).count(" ") > 1 for row in below) > max(1, len(below) / 2)
-    as_wide = sum(len(row) == len(cells) for row in below) if len(cells) > 1 else 0
-    return Header(position, columns, (parts, as_wide, len(cells)), bool(is_text) or is_prose)
+    return Header(position, columns, fit, bool(is_text) or is_prose)
 
 
 def table_rows(
@@ -89,14 +86,14 @@ def table_rows(
     to_record = _record_maker(header.names)
     known = {name.casefold() for name in header.names}
     held: list[tuple[int, Cells]] = []
-    for position, cells in rows:
-        if position <= header.position:
-            continue
+    last_blank = -1
+    for position, cells in dropwhile(lambda row: row[0] <= header.position, rows):
         if isinstance(cells, Unreadable):
             yield position, cells
             continue
-        first = next((cell for cell in cells if not is_blank(cell)), None)
+        first = next(filterfalse(is_blank, cells), None)
         if first is None:
+            last_blank = position
             continue
         if isinstance(first, str):
             if first.strip('\ufeff" ').casefold() in known and _is_header(cells, header):
@@ -104,13 +101,15 @@ def table_rows(
                 to_record = _record_maker(_column_names(cells, header.names))
                 held.clear()
                 continue
-            if len(held) < _LONGEST_FOOTER and _is_footer(first, cells, header):
+            is_apart = bool(held) or last_blank == position - 1
+            if len(held) < _LONGEST_FOOTER and _is_footer(first, cells, header, is_apart):
                 held.append((position, cells))
                 continue
         if held:
             yield from ((place, to_record(row)) for place, row in held)
             held.clear()
-        yield position, to_record(cells)
+        if position > header.position + 1 or not _is_units(cells):
+            yield position, to_record(cells)
     if held:
         places = f"rows {held[0][0]} to {held[-1][0]}" if held[1:] else f"row {held[0][0]}"
         note(f"Skipped the footer in {places}.")
@@ -119,6 +118,33 @@ def table_rows(
 def check_width(name: str, columns: int) -> None:
     if columns > MAX_COLUMNS:
         raise InputError(f"{name} has more columns than the limit of {MAX_COLUMNS:,}")
+
+
+def _filled(cells: Cells) -> list[Any]:
+    return list(filterfalse(is_blank, cells))
+
+
+def _has_date(cells: Cells) -> bool:
+    return any(map(looks_like_date, cells[:_CELLS_TRIED_AS_DATES]))
+
+
+def _parts_named(cells: Cells, wanted: set[str]) -> int:
+    words = [cell for cell in _filled(cells[:MAX_COLUMNS]) if isinstance(cell, str)]
+    parts = names.kinds_named(words) + len(wanted.intersection(map(name_key, words)))
+    # "Created, 2026-03-01" is about the export, or is a case.
+    return 0 if parts and _has_date(cells) else parts
+
+
+def _first_wide_row(top: dict[int, Cells], parts: dict[int, int]) -> int:
+    """A header with no familiar names, or the first case if there is no header."""
+    widest = max(len(_filled(cells)) for cells in top.values())
+    wide = [at for at, cells in top.items() if 2 * len(_filled(cells)) > widest]
+    above_dates = list(takewhile(lambda at: not _has_date(top[at]), wide))
+    for at in above_dates:
+        # pandas leaves its first column, the index, without a name.
+        if parts[at] or len(_filled(top[at])) + is_blank(top[at][0]) >= widest:
+            return at
+    return above_dates[-1] if above_dates else wide[0]
 
 
 def _column_names(cells: Cells, spelled: Sequence[str] = ()) -> list[str]:
@@ -155,16 +181,21 @@ def _is_header(cells: Cells, header: Header) -> bool:
     return set(_column_names(cells, header.names)) == set(header.names)
 
 
-def _is_footer(first: str, cells: Cells, header: Header) -> bool:
+def _is_units(cells: Cells) -> bool:
+    return all(_UNIT.fullmatch(as_text(cell).strip()) for cell in _filled(cells))
+
+
+def _is_footer(first: str, cells: Cells, header: Header, is_apart: bool) -> bool:
     """Whether the row is no case, provided that no case follows it."""
     first = first.strip()
     if len(first) < 100 and _TOTAL.fullmatch(first):
-        others = [cell for cell in cells if not is_blank(cell)][1:]
-        return all(isinstance(cell, int | float) or parse_amount(str(cell)) for cell in others)
+        others = [as_text(cell)[:100] for cell in _filled(cells)[1:]]
+        return all(parse_amount(cell) or _TOTAL.fullmatch(cell) for cell in others)
     if _CREDIT.match(first):
-        return sum(not is_blank(cell) for cell in cells) <= (1 if header.starts_with_text else 2)
-    if is_blank(cells[0]) or not all(map(is_blank, cells[1:])):
+        return len(_filled(cells)) <= (1 if header.starts_with_text else 2)
+    if len(_filled(cells)) > 1 or looks_like_date(first):
         return False
-    if first == "```" or first == "\x1a":
+    if first in ("```", "\x1a") or (is_apart and len(header.names) > 2):
         return True
-    return " " in first and not header.starts_with_text and not looks_like_date(first)
+    may_be_a_case = header.starts_with_text or len(header.names) == 1 or is_blank(cells[0])
+    return " " in first and not may_be_a_case

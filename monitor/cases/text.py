@@ -3,7 +3,7 @@
 import html
 import re
 from html.entities import html5
-from unicodedata import normalize
+from unicodedata import is_normalized, normalize
 
 _BLOCKS = "p|div|br|hr|li|ul|ol|tr|td|th|table|h[1-6]|blockquote|pre|dl|dt|dd|html|body"
 _INLINE = (
@@ -18,6 +18,7 @@ _UNSEEN = re.compile(r"<!--(?:(?!<!--).)*?-->|<style\b(?:(?!<style).)*?</style>"
 _ENTITY = re.compile(r"&(?:[a-zA-Z][a-zA-Z0-9]{1,9}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;?]*[a-zA-Z]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_PIECE = re.compile(r".{1,200}[^\0-\x7f]{0,100}", re.S)
 _SHOWN_LENGTH = 60
 
 
@@ -41,7 +42,7 @@ def clean_text(text: str, strip_html: bool = False) -> str:
     if not text.isascii():
         if has_surrogates(text):
             text = _SURROGATE.sub("\ufffd", text)
-        text = normalize("NFC", text.replace("\ufeff", "").replace("\xa0", " "))
+        text = _composed(text.replace("\ufeff", "").replace("\xa0", " "))
     return text.strip()
 
 
@@ -68,6 +69,13 @@ def shown(value: object) -> str:
     if len(text) > _SHOWN_LENGTH:
         return f"a text of {len(text):,} characters"
     return repr(text) if isinstance(value, str) else text
+
+
+def _composed(text: str) -> str:
+    if is_normalized("NFC", text):
+        return text
+    # Sorting one long run of accents takes quadratic time, so the text goes in pieces.
+    return "".join(normalize("NFC", piece) for piece in _PIECE.findall(text))
 
 
 def _without_tags(text: str) -> str:

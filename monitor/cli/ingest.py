@@ -82,12 +82,10 @@ def _store(paths: list[Path], settings: "Settings", form: Format) -> None:
                 failures.append(str(error))
         if ingester:
             refresh_estimates(ingester.store, settings.trends)
-            counts = {outcome: getattr(total, outcome) for outcome in OUTCOMES}
             if form is Format.table:
-                shown = [name for name in OUTCOMES if counts[name] or name != "forgotten"]
-                say(", ".join(f"{counts[name]:,} {name}" for name in shown))
+                say(str(total))
             else:
-                print_listing([counts], OUTCOMES, form)
+                print_listing([vars(total)], OUTCOMES, form)
     if total.rejected:
         note("`monitor rejects` lists the rejects, and `monitor rejects replay` reads them again.")
     if failures:

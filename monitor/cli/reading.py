@@ -32,6 +32,7 @@ _FLAGS = (
     _Flag("fields", "segments", "--segment", "[NAME=]COLUMN", "A segment, or none. Repeats.", True),
     _Flag("fields", "labels", "--labels", "COLUMN", "The labels. Repeats.", True),
     _Flag("input", "label_separator", "--label-separator", "TEXT", "Between labels, or none."),
+    _Flag("input", "sample", "--sample", "N", "Take only N labelled rows of a file, at random."),
     _Flag("input", "date_order", "--date-order", "dmy|mdy|ymd", "How to read 01/02/2026."),
     _Flag("input", "decimal", "--decimal", "point|comma", "The decimal mark of costs."),
     _Flag("input", "encoding", "--encoding", "NAME", "The file's encoding, such as cp1252."),
@@ -70,11 +71,10 @@ def _parameter(name: str, flag: _Flag) -> inspect.Parameter:
     )
 
 
-with_case_flags = _adding_flags(left_out=("labels", "label_separator"))
+_OF_EXAMPLES = ("labels", "label_separator", "sample")
+with_case_flags = _adding_flags(left_out=_OF_EXAMPLES)
 with_example_flags = _adding_flags(left_out=("cost", "updated", "decimal"))
-with_replay_flags = _adding_flags(
-    left_out=("labels", "label_separator", "encoding", "separator", "sheet")
-)
+with_replay_flags = _adding_flags(left_out=(*_OF_EXAMPLES, "encoding", "separator", "sheet"))
 
 
 def print_mapping(name: str, mapping: Mapping[str, str]) -> None:

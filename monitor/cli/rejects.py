@@ -1,3 +1,5 @@
+"""monitor rejects"""
+
 from datetime import UTC, datetime
 from itertools import islice
 from typing import TYPE_CHECKING, Annotated, Any

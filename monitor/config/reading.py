@@ -50,6 +50,8 @@ class InputSettings(Section):
     """What separates several labels in one cell, or "none". Unset, the whole column decides."""
     sheet: str | None = Field(None, examples=["Tickets"])
     """The sheet of a workbook to read. Unset, it is the one with a table of cases."""
+    sample: int | None = Field(None, ge=1, le=50_000, examples=[20_000])
+    """`monitor train` takes at most this many of a file's labelled rows, drawn at random."""
     strip_html: bool = True
     """Reduce text that is formatted as HTML to its words."""
     max_expansion: int = Field(200, ge=1)
