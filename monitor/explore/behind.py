@@ -8,7 +8,7 @@ from monitor.cases.case import Case
 from monitor.cases.days import day_start
 from monitor.errors import NotFoundError
 from monitor.explore.surges import BASELINE_DAYS
-from monitor.explore.terms import as_matrix, spell, surprise, term_keys, without_repeats
+from monitor.explore.terms import as_matrix, spell, surprise, term_keys, trimmed, without_repeats
 from monitor.store import bins, browsing, issues, models
 from monitor.store.database import Db
 from monitor.store.histograms import OTHER
@@ -121,7 +121,8 @@ def _telling_words(during: list[Likely], before: list[Likely]) -> list[Word]:
             *(column[telling].tolist() for column in (keys, counts, counts_before)), strict=True
         )
     }
-    return [words[word] for word in without_repeats(words, _WORDS_SHOWN)]
+    readable = [word for word in words if trimmed(word) == word]
+    return [words[word] for word in without_repeats(readable, _WORDS_SHOWN)]
 
 
 def _texts_from(ranked: list[Likely], cut: int) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from monitor.cases.case import Case
-from monitor.explore.terms import spell, without_repeats
+from monitor.explore.terms import spell, trimmed, without_repeats
 from monitor.store import bins, cases, emerging, models
 from monitor.store.database import Db
 from monitor.store.emerging import StoredSurge, Surge
@@ -87,7 +87,7 @@ def describe(db: Db, surge: Surge) -> Description:
     found = {stored.seq: stored.case for stored in cases.by_seq(db, seqs) if stored.case.text}
     typical = [found[seq] for seq in seqs if seq in found]
     spelled = spell(surge.keys, [case.text or "" for case in typical])
-    words = without_repeats(spelled.values(), _WORDS_SHOWN)
+    words = without_repeats(map(trimmed, spelled.values()), _WORDS_SHOWN)
     return Description(words, typical, _enclosing_issue(db, surge.seqs))
 
 

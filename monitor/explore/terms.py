@@ -36,6 +36,9 @@ _FILLER = frozenset(
     they this to too up us ve very was we were what when where which while who why will with won
     would you your""".split()  # noqa: SIM905
 )
+_DULL = frozenset(
+    "a an and are as at be for from has have i is it me my of that the this to was with".split()  # noqa: SIM905
+)
 _PAIRING = 0x1E3779B97F4A7C15
 _KEY_MASK = 2**63 - 1
 
@@ -74,6 +77,15 @@ def spell(keys: Sequence[int], texts: Iterable[str]) -> dict[int, str]:
             if key in spellings:
                 spellings[key][_joined(words, text)] += 1
     return {key: seen.most_common(1)[0][0] for key, seen in spellings.items() if seen}
+
+
+def trimmed(term: str) -> str:
+    """Without a word that tells a reader nothing.
+
+    >>> [trimmed(term) for term in ("the tabs", "upgraded to", "not loading", "log in")]
+    ['tabs', 'upgraded', 'not loading', 'log in']
+    """
+    return " ".join(word for word in term.split() if word not in _DULL) or term
 
 
 def without_repeats(terms: Iterable[str], limit: int) -> list[str]:

@@ -163,6 +163,7 @@ def add_silence(new: NewSilence, store: StoreDep, clock: ClockDep) -> Silence:
 
 @router.delete("/silences/{silence_id}", status_code=204)
 def end_silence(silence_id: Id, store: StoreDep) -> None:
+    """End a silence before its time."""
     with store.writing() as db:
         silences.remove_silence(db, silence_id)
 

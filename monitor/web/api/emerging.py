@@ -141,6 +141,10 @@ def _shaped(
 
 def _free_name(words: Sequence[str], names: dict[int, str]) -> str:
     used = {issue_key(name) for name in names.values()}
-    plain = ", ".join(words[:2])[:100]
+    # "dark mode" says all that "dark" does.
+    whole = [
+        one for one in words if not any(one in other.split() for other in words[:3] if other != one)
+    ]
+    plain = ", ".join(whole[:2])[:100]
     choices = (plain if number == 1 else f"{plain} ({number})" for number in count(1))
     return next(name for name in choices if issue_key(name) not in used)

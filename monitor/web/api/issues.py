@@ -60,7 +60,7 @@ def list_issues(
     limit: Annotated[int, Query(ge=1, le=issues.MAX_ISSUES)] = issues.MAX_ISSUES,
     offset: Offset = 0,
 ) -> Issues:
-    """By name."""
+    """The issues by name, with how many examples each has."""
     with store.reading() as db:
         found = [issue for issue in issues.listed(db) if retired or not issue.retired]
         estimated, labelled = _estimated(db), examples.read(db)
@@ -83,6 +83,7 @@ def list_issues(
 
 @router.get("/issues/{issue_id}")
 def read_issue(issue_id: Id, store: StoreDep) -> Issue:
+    """One issue, retired or not."""
     with store.reading() as db:
         return _issue(db, issue_id)
 

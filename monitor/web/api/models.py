@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query
 
 from monitor.pipeline import trainer
 from monitor.pipeline.rebuild import finish, request_rebuild
-from monitor.store import chunks, models
+from monitor.store import chunks, issues, models
 from monitor.trends.comparison import compare_histories
 from monitor.trends.history import require_history
 from monitor.web.access import ClockDep, SettingsDep, StoreDep
@@ -33,7 +33,6 @@ class Models(Shape):
 class TrainedIssue(Shape, extra="ignore"):
     id: int
     name: str
-    """As it was at training."""
     positives: int
     negatives: int
     auc: float
@@ -86,6 +85,7 @@ class TrainingRequest(Shape):
 def list_models(
     store: StoreDep, limit: Annotated[int, Query(ge=1, le=200)] = 20, offset: Offset = 0
 ) -> Models:
+    """Every model that has been trained."""
     with store.reading() as db:
         found = models.listed(db)[::-1]
     return Models(total=len(found), models=[_model(info) for info in found[offset:][:limit]])
@@ -96,11 +96,14 @@ def read_model(number: Id, store: StoreDep) -> TrainedModel:
     """What training said about a model."""
     with store.reading() as db:
         info = models.get(db, number)
-        report, issues = models.report(db, number), models.load(db, info).issues
-    reported = zip(issues, report.get("issues", []), strict=False)
+        report, trained = models.report(db, number), models.load(db, info).issues
+        names = issues.names(db)
+    reported = zip(trained, report.get("issues", []), strict=False)
     return TrainedModel(
         **dict(_model(info)),
-        issues=[TrainedIssue(id=issue.id, **said) for issue, said in reported],
+        issues=[
+            TrainedIssue(**said | {"id": one.id, "name": names[one.id]}) for one, said in reported
+        ],
         left_out=report.get("left_out", {}),
         notes=report.get("notes", []),
     )
@@ -112,8 +115,8 @@ def compare_model(number: Id, store: StoreDep, settings: SettingsDep) -> Compari
     with store.reading() as db:
         active, other = require_history(db), require_history(db, number)
         movements = compare_histories(active, other, settings.trends)
-    issues = [Movement(**asdict(movement)) for movement in movements]
-    return Comparison(active=active.number, model=number, issues=issues)
+    moved = [Movement(**asdict(movement)) for movement in movements]
+    return Comparison(active=active.number, model=number, issues=moved)
 
 
 @router.post("/models/{number}/activate")

@@ -3,7 +3,7 @@
 import { post } from "./api.js";
 import { ask, field, select, writeButton } from "./controls.js";
 import { h } from "./dom.js";
-import { days, longDay, moment, spoken } from "./format.js";
+import { days, longDay, moment, spoken, withLongDays } from "./format.js";
 import { badge } from "./parts.js";
 
 const DURATIONS = [[1, "1 hour"], [4, "4 hours"], [24, "1 day"], [168, "1 week"], [720, "30 days"]];
@@ -16,7 +16,7 @@ export function alertList(alerts, reload, { named = true } = {}) {
         badge(spoken(alert.rule), alert.ended ? null : "up"),
         h("span.muted.small", alert.ended ? days(alert.started, alert.ended) : `open since ${longDay(alert.started)}`),
         alert.silenced_until && badge(`Silenced until ${moment(alert.silenced_until)}`)),
-      h("p.small.name", alert.summary)),
+      h("p.small.name", withLongDays(alert.summary))),
     h("div.row",
       alert.page !== "/alerts" && h("a.button", { href: `.${alert.page}` }, "Read the cases"),
       !alert.ended && !alert.silenced_until && writeButton("button", "Silence", () => silence(alert, reload))),

@@ -13,10 +13,13 @@ export function svg(selector, ...parts) {
 
 /** Replaces the children. Null, undefined and booleans are left out, so `test && child` works. */
 export function fill(element, ...children) {
-  const shown = children.flat(Infinity).filter((child) => child != null && typeof child !== "boolean");
+  const shown = children.flat(Infinity).filter((child) => child != null && child !== "" && typeof child !== "boolean");
   element.replaceChildren(...shown);
   return element;
 }
+
+/** The service's messages mark commands with backticks. */
+export const prose = (text = "") => text.split("`").map((piece, index) => (index % 2 ? h("code", piece) : piece));
 
 function build(element, classes, parts) {
   const attributes = parts[0]?.constructor === Object ? parts.shift() : {};

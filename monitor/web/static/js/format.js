@@ -19,16 +19,22 @@ export const compact = numbers({ notation: "compact", maximumSignificantDigits: 
 export const money = (value) => (Math.abs(value) < 100 ? compact(value) : whole(value));
 export const points = (share) => (share == null ? MISSING : `${(100 * share).toFixed(1)} points`);
 export const plural = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
-export const range = (low, high, format) => (low == null ? "" : `${format(low)} – ${format(high)}`);
+export const storedCases = (status) => (status.cases_exact ? "" : "About ") + whole(status.cases);
+export const range = (low, high, format) => (low == null ? "" : `${format(low)}\u00a0–\u2060\u00a0${format(high)}`);
 
 export function spoken(identifier) {
   return identifier[0].toUpperCase() + identifier.slice(1).replaceAll("_", " ");
 }
 
+const METHODS = { median_sweep: "Median Sweep", classify_count: "Classify and count", scaled_classify_count: "Scaled classify and count" };
+export const methodName = (method) => METHODS[method] ?? spoken(method);
+
 const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 export const monthOf = (day) => MONTHS[day.slice(5, 7) - 1];
 export const shortDay = (day) => `${Number(day.slice(8, 10))} ${monthOf(day)}`;
 export const longDay = (day) => `${shortDay(day)} ${day.slice(0, 4)}`;
+
+export const withLongDays = (sentence) => sentence.replace(/\b\d{4}-(?:0[1-9]|1[0-2])-[0-3]\d\b/g, longDay);
 
 export function days(first, last) {
   if (first === last) return longDay(last);

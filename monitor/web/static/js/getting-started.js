@@ -1,14 +1,14 @@
 // What to do next, for a store that has no model yet.
 
 import { h } from "./dom.js";
-import { days, plural } from "./format.js";
+import { days, plural, storedCases } from "./format.js";
 import { card, heading } from "./parts.js";
 
 export function gettingStarted(status) {
   const steps = [
     {
       title: "Bring in your cases",
-      done: status.cases > 0 && `${plural(status.cases, "case")}, ${days(status.first_day, status.last_day)}.`,
+      done: status.cases > 0 && `${storedCases(status)} stored, ${days(status.first_day, status.last_day)}.`,
       text: ["Upload an export from your help desk as it is: CSV, Excel or JSON. From a terminal, that is ", h("code", "monitor ingest FILE"), "."],
       links: [["data", "Upload cases"]],
     },

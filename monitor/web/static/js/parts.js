@@ -51,8 +51,10 @@ export function caseView(item, { words = [], whole: unclamped = false } = {}) {
 
 export const caseList = (cases, words) => h("ul.list", cases.map((item) => h("li", caseView(item, { words }))));
 
-/** Each word leads to a search for it. */
-export const wordList = (words) => h("ul.words", words.map((word) => h("li", h("a", { href: link("label", { q: word }) }, word))));
+/** Each word leads to a search for it in the cases of those days. */
+export function wordList(words, { from, to }) {
+  return h("ul.words", words.map((word) => h("li", h("a", { href: link("label", { q: word, from, to }) }, word))));
+}
 
 const likelihood = (probability) => (probability > 0.99 ? "over 99% likely" : `${whole(100 * probability)}% likely`);
 

@@ -19,20 +19,20 @@ export async function behind(query) {
     list.append(...caseList(page.cases, marked).children);
     more.hidden = page.cases.length < PAGE;
   }) }, "Show more");
-  return h("div.split.words-first",
+  return h("div.split.side-first",
     h("div.stack",
       h("p.muted.small", `Likeliest first, out of ${sampled ? "a sample of " : ""}${whole(looked_at)}. The estimate comes from all the scores, and is not a count of this list.`),
       list,
       more),
     h("div.stack.tight",
       h("h3", "What sets them apart"),
-      words.length ? wordTable(words) : h("p.muted.small", "Nothing: they are worded like this issue's cases in the four weeks before.")));
+      words.length ? wordTable(words, query) : h("p.muted.small", "Nothing: they are worded like this issue's cases in the four weeks before.")));
 }
 
-function wordTable(words) {
+function wordTable(words, span) {
   return [
     table([
-      ["Words", "td", ({ word }) => h("div.row", wordList([word]))],
+      ["Words", "td", ({ word }) => h("div.row", wordList([word], span))],
       ["Now", "td.number.small", ({ share }) => percent(share)],
       ["Before", "td.number.small.muted", ({ share_before }) => percent(share_before)],
     ], words),

@@ -4,7 +4,7 @@ import { view } from "../address.js";
 import { checkbox, choices, field, select } from "../controls.js";
 import { h } from "../dom.js";
 import { MEASURES } from "../estimates.js";
-import { addDays, plural, spoken } from "../format.js";
+import { addDays, methodName, plural } from "../format.js";
 
 const RANGES = [["30", "30 days"], ["90", "90 days"], ["365", "1 year"], ["all", "All"]];
 const PERIODS = [["week", "Calendar weeks"], ["month", "Calendar months"]];
@@ -13,8 +13,8 @@ const DAYS_AFTER_CHOSEN = 30;
 /** The address's view with the defaults filled in, and `query`, which asks the API for it. */
 export function currentView(status) {
   const given = view();
-  const range = given.from || given.to ? null : (given.range ?? "365");
-  const shown = { ...given, range, show: given.show in MEASURES ? given.show : "share" };
+  const range = given.from || given.to ? null : (RANGES.some(([key]) => key === given.range) ? given.range : "365");
+  const shown = { ...given, range, show: Object.hasOwn(MEASURES, given.show) ? given.show : "share" };
   const query = { issue: given.id, window: given.window, period: given.period, method: given.method, segment: given.segment, from: given.from, to: given.to };
   if (range && range !== "all") {
     // A link from an old alert should show that time, and not only the last year.
@@ -26,8 +26,9 @@ export function currentView(status) {
   return { ...shown, query };
 }
 
-export function mainOptions(shown, go) {
-  const measures = Object.entries(MEASURES).map(([key, { name }]) => [key, name]);
+export function mainOptions(shown, rows, go) {
+  const hasCosts = shown.show === "cost" || rows.some((row) => row.cost_total != null);
+  const measures = Object.entries(MEASURES).filter(([key]) => key !== "cost" || hasCosts).map(([key, { name }]) => [key, name]);
   return h("div.row.spread",
     choices("Measure", measures, shown.show, (show) => go({ show })),
     choices("Range", RANGES, shown.range, (range) => go({ range, from: null, to: null })));
@@ -47,7 +48,7 @@ export function furtherOptions(shown, status, rows, go) {
   return [
     h("div.fields",
       field("Window", select(windows, shown.period ?? shown.window ?? status.window_days, chooseWindow)),
-      field("Method", select(status.methods.map((name) => [name, spoken(name)]), shown.method ?? status.method, (method) => go({ method }))),
+      field("Method", select(status.methods.map((name) => [name, methodName(name)]), shown.method ?? status.method, (method) => go({ method }))),
       segments.length > 0 && field("Segment", select([["", "All cases"], ...segments], shown.segment ?? "", (segment) => go({ segment }))),
       dayField("From", "from"),
       dayField("To", "to")),

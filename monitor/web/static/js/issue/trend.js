@@ -5,7 +5,7 @@ import { legend } from "../chart/drawing.js";
 import { fittedLine } from "../chart/geometry.js";
 import { fill, h } from "../dom.js";
 import { MEASURES, caveats, intervalOf, toPoints, valueOf, warningBadges, withInterval } from "../estimates.js";
-import { dayNumber, days, plural, points as inPoints, spoken, whole } from "../format.js";
+import { dayNumber, days, methodName, plural, points as inPoints, spoken, whole } from "../format.js";
 import { empty, table } from "../parts.js";
 
 export function trendChart({ trend, plain, alerts, shown, chosen, choose, zoom }) {
@@ -34,7 +34,7 @@ export function trendChart({ trend, plain, alerts, shown, chosen, choose, zoom }
       label: `${measure.name} over time. Arrow keys move between days, and Enter shows a day's cases.`,
     }),
     legend(
-      ["estimate", `${spoken(trend.method)}, model ${trend.model}`],
+      ["estimate", `${methodName(trend.method)}, model ${trend.model}`],
       ["band", "95% interval"],
       points.some((point) => point.unsure && point.y != null) && ["unsure", "Incomplete, or few cases"],
       spans.some(({ from, to }) => to >= points[0].x && from <= points.at(-1).x) && ["alerted", "Alert"],

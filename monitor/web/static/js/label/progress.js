@@ -32,6 +32,7 @@ export function progressPanel(issue) {
         ["Labels", "td", (row) => (row.more_labels ? `${whole(row.more_labels)} more` : "Now")],
         ["Typical error in the share", "td.number", (row) => `± ${points(row.error)}`],
       ], outlook),
+      h("p.muted.small", "More labels also sharpen the model, which this leaves out."),
     ]);
   }
   return { element, show };

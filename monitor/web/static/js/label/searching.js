@@ -4,9 +4,11 @@ import { link, setView, view } from "../address.js";
 import { get, post } from "../api.js";
 import { ask, field, writeButton } from "../controls.js";
 import { fill, h } from "../dom.js";
-import { plural, whole } from "../format.js";
+import { days, plural, whole } from "../format.js";
 import { action, canWrite, loader, shortcuts } from "../page.js";
-import { card, caseView, empty } from "../parts.js";
+import { badge, card, caseView, empty } from "../parts.js";
+
+const INDEX_POLL_MS = 2000;
 
 export function searching() {
   const marks = new Map();
@@ -25,18 +27,19 @@ export function searching() {
 
   function result(item) {
     const button = (kind, text, about) => h(`button.${kind}`, { "aria-pressed": marks.get(item.id) === about, onclick: () => mark(row, item.id, about) }, text);
-    const row = h("li", { tabindex: -1 },
+    const row = h("li", { tabindex: -1, "data-key": item.id },
       caseView(item, { words: view().q?.split(/\s+/) ?? [] }),
       canWrite && h("div.choices", { role: "group", "aria-label": "Is this about the new issue?" }, button("yes", "Yes", true), button("no", "No", false)));
     return row;
   }
 
-  const search = loader(results, async () => {
-    const { q } = view();
-    let page = await get("search", { q });
+  const search = loader(results, async (isLatest) => {
+    const { q, from, to } = view();
+    let page = await get("search", { q, from, to });
+    if (page.unindexed > 0 && !page.next) setTimeout(() => isLatest() && lookAgain(), INDEX_POLL_MS);
     const list = h("ul.list.results", page.cases.map(result));
     const more = h("button", { hidden: !page.next, onclick: action(async () => {
-      page = await get("search", { q, after: page.next });
+      page = await get("search", { q, from, to, after: page.next });
       list.append(...page.cases.map(result));
       more.hidden = !page.next;
     }) }, "Show more");
@@ -44,9 +47,20 @@ export function searching() {
     return [
       page.unindexed > 0 && h("p.notice", `About ${plural(page.unindexed, "case")} cannot be searched yet. They are being indexed.`),
       h("div.row.spread", h("h2", found), h("div.row", tally, start)),
+      from && to && h("div.row", badge(days(from, to), "accent"), h("button.quiet", { onclick: anyDay }, "Search all days")),
       page.cases.length ? [list, more] : empty("Nothing found", "A case has to contain every word. Try fewer."),
     ];
   });
+
+  /** A short page fills up as the index grows, until someone starts to mark it. */
+  function lookAgain() {
+    if (!marks.size) search({ quietly: true });
+  }
+
+  function anyDay() {
+    setView({ from: null, to: null });
+    search();
+  }
 
   const focused = () => document.activeElement.closest(".results > li");
   const move = (sibling) => (focused() ? focused()[sibling] : results.querySelector(".results > li"))?.focus();

@@ -1,7 +1,7 @@
 import { get } from "../api.js";
 import { field, select } from "../controls.js";
 import { h } from "../dom.js";
-import { age, days, moment, plural, whole } from "../format.js";
+import { age, days, moment, plural, storedCases, whole } from "../format.js";
 import { loader, main } from "../page.js";
 import { badge, card, caseList, figures, heading, table } from "../parts.js";
 import { trainButton } from "../training.js";
@@ -15,7 +15,7 @@ const rejected = h("section.card.stack");
 const loadSummary = loader(summary, async () => {
   const status = await get("status");
   return figures(
-    ["Cases", whole(status.cases), status.first_day ? days(status.first_day, status.last_day) : "None yet"],
+    ["Cases", storedCases(status), status.first_day ? days(status.first_day, status.last_day) : "None yet"],
     status.newest && ["Newest case", age(status.newest, status.now), moment(status.newest)],
     ["Examples", whole(status.examples), `for ${plural(status.issues, "issue")}`],
     ["Rejects", whole(status.rejects), "kept with their reasons"],
@@ -70,7 +70,7 @@ const examples = uploadCard({
   kind: "examples",
   options: ["labels", "issues", "none", "label_separator", ...READING],
   questions: [
-    field("An empty label cell means (--blank)", blank),
+    field("An empty label cell means", blank),
     h("label.check", h("input", { type: "checkbox", name: "random", value: "true" }), "They are a random sample, or all the cases of a period"),
   ],
   preview({ examples: count, issues, problems, left_out }) {

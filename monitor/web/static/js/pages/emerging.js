@@ -2,7 +2,7 @@ import { link, view } from "../address.js";
 import { get, post } from "../api.js";
 import { writeButton } from "../controls.js";
 import { h } from "../dom.js";
-import { addDays, compact, days, longDay, percent, plural } from "../format.js";
+import { addDays, days, longDay, percent, plural, whole } from "../format.js";
 import { loader, main } from "../page.js";
 import { badge, card, caseList, empty, heading, wordList } from "../parts.js";
 
@@ -13,7 +13,7 @@ const SCAN_POLL_MS = 3000;
 const load = loader(main, async () => {
   const { day, offset = 0 } = view();
   const { through, days_waiting, groups, more } = await get("emerging", { day, offset, limit: PAGE });
-  if (days_waiting > 0) setTimeout(() => load({ quietly: true }), SCAN_POLL_MS);
+  if (days_waiting > 0) setTimeout(lookAgain, SCAN_POLL_MS);
   const older = more && link("emerging", { day, offset: Number(offset) + PAGE });
   return [
     heading("Emerging issues",
@@ -24,6 +24,12 @@ const load = loader(main, async () => {
     older && h("div.row", h("a.button", { href: older }, "Older")),
   ];
 });
+
+/** Not while someone is reading cases that they have unfolded. */
+function lookAgain() {
+  if (main.querySelector("details[open]")) setTimeout(lookAgain, SCAN_POLL_MS);
+  else load({ quietly: true });
+}
 
 function nothing(through) {
   if (through) return empty("Nothing stands out", `No wording has surged in the cases up to ${longDay(through)}.`);
@@ -36,17 +42,18 @@ function groupCard(group) {
     location.href = link("label", { issue: issue.id, q: query });
   };
   const rest = group.examples.slice(FIRST_CASES);
-  const when = days(addDays(group.day, 1 - group.days), group.day);
+  const span = { from: addDays(group.day, 1 - group.days), to: group.day };
+  const expected = group.expected < 0.5 ? "hardly any" : `about ${whole(group.expected)}`;
   const inside = group.issue && h("a", { href: link("issue", { id: group.issue.id, day: group.day }) }, group.issue.name);
   return card(null,
     h("div.row.spread",
       h("div",
         h("div.row", h("h2", group.name), group.current ? badge("Surging now", "up") : badge(days(group.first_day, group.last_day))),
         h("p.muted.small",
-          `${plural(group.cases, "case")} (${percent(group.share)} of all) in ${when}, where the weeks before would give ${compact(Math.round(10 * group.expected) / 10)}. `,
+          `${plural(group.cases, "case")} (${percent(group.share)} of all) in ${days(span.from, span.to)}, where the weeks before would give ${expected}. `,
           inside ? ["Inside ", inside, "."] : "Not inside a known issue.")),
       writeButton("button", "Track as an issue", track)),
-    wordList(group.words),
+    wordList(group.words, span),
     caseList(group.examples.slice(0, FIRST_CASES), group.words),
     rest.length > 0 && h("details", h("summary", `${plural(rest.length, "more case")}`), caseList(rest, group.words)));
 }

@@ -8,7 +8,7 @@ import { dayNumber, days, percent } from "../format.js";
 import { behind } from "../issue/behind.js";
 import { currentView, furtherOptions, mainOptions } from "../issue/options.js";
 import { figureTable, trendChart } from "../issue/trend.js";
-import { loader, main } from "../page.js";
+import { failure, loader, main } from "../page.js";
 import { card, empty, figures } from "../parts.js";
 
 const SHOWN_ALERTS = 20;
@@ -38,14 +38,14 @@ const loadTrend = loader(trendCard, async (isLatest) => {
   const plainly = { ...shown.query, method: "classify_count", cost_method: "classify_total" };
   const [trend, plain] = await Promise.all([getTrend(shown.query), shown.plain ? getPlain(plainly) : null]).catch((error) => [{ error, rows: [] }]);
   if (isLatest()) chooseDays(shown, trend.rows);
-  const picture = trend.error ? h("p.notice.up", trend.error.message) : trendChart({
+  const picture = trend.error ? failure(trend.error) : trendChart({
     trend, plain, alerts, shown,
     chosen: chosen && { from: dayNumber(chosen.from), to: dayNumber(chosen.to) },
     choose: ({ row }) => go({ day: row.day, cases: "window" }),
     zoom: (first, last) => go({ from: first.row.day, to: last.row.day, range: null }),
   });
   return [
-    mainOptions(shown, go),
+    mainOptions(shown, trend.rows, go),
     picture,
     furtherOptions(shown, status, trend.rows, go),
     h("div.row.spread",
@@ -120,7 +120,7 @@ loader(main, async () => {
   const [standing] = issue.estimated && status.cases ? (await get("overview", { issue: issue.id })).issues : [];
   const estimate = standing?.estimate;
   const title = h("header.row.spread",
-    h("div", h("h1", issue.name), estimate && h("p.muted", `All cases of ${days(estimate.first_day, estimate.day)}`, warningBadges(estimate))),
+    h("div", h("h1", issue.name), estimate && h("p.muted", `The newest window: ${days(estimate.first_day, estimate.day)}`, warningBadges(estimate))),
     label);
   if (!standing) return [title, card(null, empty("No trend yet", "The active model does not know this issue. Label some examples, then ", h("a", { href: "models" }, "train"), "."))];
   addEventListener("popstate", () => loadTrend());

@@ -10,32 +10,35 @@ import { loader, main } from "../page.js";
 import { badge, card, empty, heading } from "../parts.js";
 
 loader(main, async () => {
-  const [status, { issues }] = await Promise.all([get("status"), get("issues")]);
+  const [status, { issues }] = await Promise.all([get("status"), get("issues", { retired: true })]);
   if (!status.cases) {
     return [heading("Label"), card(null, empty("No cases to label", h("a", { href: "data" }, "Bring in some cases"), " first."))];
   }
   if (view().issue == null) return start(issues);
   const issue = await get(`issues/${encodeURIComponent(view().issue)}`);
   const go = (id) => (location.href = link("label", { issue: id }));
-  const others = select([["", "Search, or start an issue"], ...issues.map(({ id, name }) => [id, name])], issue.id, go);
+  const others = select([["", "Search, or start an issue"], ...issues.filter(({ id, retired }) => !retired || id === issue.id).map(({ id, name }) => [id, name])], issue.id, go);
   return [
     h("header.row.spread.bottom",
       h("div", h("p.muted.small", "Labelling"), h("h1", issue.name)),
-      h("div.row.bottom", field("Issue", others), issueMenu(issue))),
-    judging(issue),
+      h("div.row.bottom", field("Issue", others), h("div.row", issueMenu(issue)))),
+    issue.retired ? card(null, empty("This issue is retired", "The next model leaves it out.")) : judging(issue),
   ];
 })();
 
-function start(issues) {
+function start(all) {
+  const [issues, retired] = [false, true].map((wanted) => all.filter((issue) => issue.retired === wanted));
+  const named = (issue) => h("a.name", { href: link("label", { issue: issue.id }) }, issue.name);
   const item = (issue) => h("li",
-    h("a.name", { href: link("label", { issue: issue.id }) }, issue.name), " ", !issue.estimated && badge("Not trained"),
+    named(issue), " ", !issue.estimated && badge("Not trained"),
     h("span.range", `${whole(issue.accepted)} yes, ${whole(issue.rejected)} no`));
   return [
     heading("Label", "Search the cases, and start an issue from what you find."),
-    h("div.split",
+    h(view().q ? "div.split" : "div.split.side-first",
       searching(),
       card("Your issues",
-        issues.length ? h("ul.list", issues.map(item)) : h("p.muted", "None yet. Search for a problem that you hear about, such as “password” or “refund”."),
+        issues.length ? h("ul.list.issue-list", issues.map(item)) : h("p.muted", "None yet. Search for a problem that you hear about, such as “password” or “refund”."),
+        retired.length > 0 && h("details", h("summary", `${whole(retired.length)} retired`), h("ul.list", retired.map((issue) => h("li", named(issue))))),
         issues.length > 0 && h("div.row",
           h("a.button", { href: "api/examples.csv", download: true }, "Export examples"),
           h("a.small", { href: "api/examples.jsonl", download: true }, "as JSON Lines")))),

@@ -1,7 +1,7 @@
 import { link, setView, view } from "../address.js";
 import { get, post } from "../api.js";
 import { pager, writeButton } from "../controls.js";
-import { h } from "../dom.js";
+import { h, prose } from "../dom.js";
 import { moment, plural, points, spoken, whole } from "../format.js";
 import { comparing } from "../models/comparing.js";
 import { loader, main, tell } from "../page.js";
@@ -20,7 +20,7 @@ const load = loader(main, async () => {
     heading("Models", "A model is frozen. A new one scores every stored case, and then takes over in one step.",
       trainButton(active ? "Train a new model" : "Train a model", () => load(), { disabled: isBusy(training) || !status.examples })),
     isBusy(training) && trainingProgress(training, () => load()),
-    training.state === "failed" && h("p.notice.up", { role: "alert" }, h("strong", "Training failed. "), training.error),
+    training.state === "failed" && h("p.notice.up", { role: "alert" }, h("strong", "Training failed. "), prose(training.error)),
     comparable && otherCard(active, other),
     active && card(null,
       h("div.row.spread", h("h2", `Model ${active.number} `, badge("Active", "accent")), h("a.button", { href: trendOf(active) }, "See the trends")),
@@ -74,8 +74,8 @@ function trainingReport(model) {
       [h("abbr", { title: "Area under the ROC curve, on held-out examples: 0.5 is chance, and 1 is perfect." }, "Separation"), "td.number.wide-only", (issue) => issue.auc.toFixed(2)],
       ["Typical error", "td.number", (issue) => (issue.expected_error == null ? badge("Too weak", "warn") : `± ${points(issue.expected_error)}`)],
     ], model.issues),
-    Object.entries(model.left_out).map(([issue, reason]) => h("p.notice.warn", h("strong.name", issue), ` was left out: it ${reason}`)),
-    model.notes.map((note) => h("p.muted.small.prose", note)),
+    Object.entries(model.left_out).map(([issue, reason]) => h("p.notice.warn", h("strong.name", issue), ` was left out: it ${reason}.`)),
+    model.notes.map((note) => h("p.notice", prose(note))),
   ];
 }
 

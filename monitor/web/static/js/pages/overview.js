@@ -5,7 +5,7 @@ import { intervalBar, sparkline } from "../chart/drawing.js";
 import { choices, pager } from "../controls.js";
 import { h } from "../dom.js";
 import { MEASURES, changeBadge, warningBadges, withInterval } from "../estimates.js";
-import { age, days, moment, percent, plural, spoken, whole } from "../format.js";
+import { age, days, methodName, moment, percent, plural, spoken, whole } from "../format.js";
 import { gettingStarted } from "../getting-started.js";
 import { keepFresh, loader, main } from "../page.js";
 import { badge, card, empty, figures, heading, table } from "../parts.js";
@@ -26,13 +26,14 @@ const load = loader(main, async () => {
       ["Cases in the window", whole(overview.cases), `of ${whole(status.cases)} stored`],
       ["Open alerts", whole(total), h("a", { href: "alerts" }, "All alerts")],
       ["Newest case", age(status.newest, status.now), moment(status.newest)],
-      ["Estimated by", `Model ${overview.model}`, h("a", { href: "models" }, spoken(overview.method))],
+      ["Estimated by", `Model ${overview.model}`, h("a", { href: "models" }, methodName(overview.method))],
     ),
     total > 0 && h("section.card.stack.open-alerts", { "aria-label": "Open alerts" },
       alertList(alerts.slice(0, SHOWN_ALERTS), load),
       total > SHOWN_ALERTS && h("a.small", { href: "alerts" }, `and ${whole(total - SHOWN_ALERTS)} more`)),
     card(null,
       h("div.row.spread", h("h2", "Issues"), tools(overview, by, q)),
+      allTied(overview, by) && h("p.notice", "The intervals are too wide to tell these issues apart. ", h("a", { href: "models" }, "See what would narrow them"), "."),
       overview.total ? ranking(overview, by, alerts) : empty("No issue to show", q ? "None has that in its name." : "Train a model on some examples."),
       pager(overview, (to) => go({ offset: to || null })),
       h("p.muted.small", "Under each estimate is its 95% interval. Ranks with “=” are tied: the data cannot tell them apart. A case can be about several issues, or none.")),
@@ -42,6 +43,11 @@ const load = loader(main, async () => {
 function go(changes) {
   setView({ offset: null, ...changes });
   load();
+}
+
+function allTied({ issues, offset }, by) {
+  const ranks = issues.map(({ rank }) => rank).filter(Boolean);
+  return by !== "change" && !view().q && offset === 0 && ranks.length > 2 && ranks.at(-1) === 1;
 }
 
 function problems(status) {

@@ -1,11 +1,10 @@
 // The OpenAPI description, laid out for reading.
 
 import { send } from "../api.js";
-import { h } from "../dom.js";
+import { h, prose } from "../dom.js";
 import { loader, main } from "../page.js";
 import { badge, card, heading, table } from "../parts.js";
 
-const prose = (text = "") => text.split("`").map((piece, index) => (index % 2 ? h("code", piece) : piece));
 const nameOf = (reference) => reference.split("/").at(-1);
 
 function typeOf(schema = {}) {
@@ -38,7 +37,7 @@ function route({ method, path, summary, description, parameters = [], requestBod
   const [status, answer] = Object.entries(responses)[0];
   const kinds = (content = {}) => Object.entries(content).map(([kind, { schema }]) => `${kind} (${typeOf(schema)})`).join(", ") || "nothing";
   return h("li", h("details.route",
-    h("summary", badge(method.toUpperCase(), method === "get" ? "accent" : "warn"), h("code", path), " ", h("span.muted", summary)),
+    h("summary", badge(method.toUpperCase(), method === "get" ? "accent" : "warn"), h("code", path), " ", h("span.muted.small", prose(description?.split(/(?<=\.)\s/)[0] ?? summary))),
     h("div.stack",
       h("p.prose", prose(description)),
       fields("Parameter", parameters.map(({ name, schema }) => [name, schema])),

@@ -1,0 +1,82 @@
+"""Debian's Chromium, and the whole service on a loopback port."""
+
+import shutil
+import socket
+import threading
+from contextlib import ExitStack, contextmanager
+
+import pytest
+import uvicorn
+from playwright.sync_api import expect, sync_playwright
+
+from monitor.config import Settings
+from monitor.service import Runner, build_stages
+from monitor.store.database import open_store
+from monitor.web.app import create_app
+from tests.servers.fixtures import skipping_if_missing
+from tests.servers.server import find_program
+from tests.tickets import Clock
+
+PATIENCE_MS = 120_000
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Not for the whole session: Playwright's event loop would be in other tests' way."""
+    with skipping_if_missing():
+        chromium = find_program("chromium", "chromium-browser")
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@contextmanager
+def service(settings, clock):
+    with open_store(settings) as store, socket.create_server(("127.0.0.1", 0)) as listener:
+        runner = Runner(store, build_stages(store, settings, clock))
+        app = create_app(store, settings, clock=clock, problems=runner.problems)
+        server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False))
+        serving = threading.Thread(target=server.run, args=([listener],))
+        runner.start(on_fatal=lambda: None)
+        serving.start()
+        try:
+            yield store, f"http://127.0.0.1:{listener.getsockname()[1]}/"
+        finally:
+            server.should_exit = True
+            serving.join()
+            runner.stop()
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    """Gives a page on a service whose store starts as a copy of `source`, if one is given.
+
+    The test fails if a script does, if the browser blocks anything, or if another host is asked.
+    """
+    faults = []
+
+    def on_console(message):
+        if (
+            message.type == "error"
+            and "the server responded with a status of 4" not in message.text
+        ):
+            faults.append(message.text)
+
+    def open_page(source=None, **settings):
+        path = tmp_path / "monitor.db"
+        if source:
+            shutil.copy(source, path)
+        chosen = Settings(store=str(path), **settings)
+        store, address = running.enter_context(service(chosen, Clock()))
+        context = running.enter_context(browser.new_context(base_url=address))
+        context.set_default_timeout(PATIENCE_MS)
+        page = context.new_page()
+        page.on("pageerror", faults.append)
+        page.on("console", on_console)
+        page.on("request", lambda r: r.url.startswith((address, "file:")) or faults.append(r.url))
+        page.store, page.settings = store, chosen
+        return page
+
+    with ExitStack() as running:
+        yield open_page
+    assert faults == []
