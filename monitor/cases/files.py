@@ -5,7 +5,6 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from monitor.cases.case import Origin, Reject, Version
-from monitor.cases.contents import Row, Unreadable
 from monitor.cases.days import Clock
 from monitor.cases.formats import contents_of
 from monitor.cases.identity import Ranks
@@ -108,8 +107,14 @@ class CaseFile:
         batch: list[Version | Reject] = []
         held = 0
         try:
-            for row in self.contents.rows():
-                item = self._read(row)
+            for position, row in self.contents.rows():
+                origin = Origin(self.name, position)
+                if isinstance(row, bytes):
+                    item = self.reader.read_json(row, origin)
+                elif isinstance(row, dict):
+                    item = self.reader.read(row, origin)
+                else:
+                    item = self.reader.reject(row.raw, origin, row.reason)
                 batch.append(item)
                 held += len(item.raw) or len(getattr(item, "text", ""))
                 if len(batch) >= size or held > _BATCH_BYTES:
@@ -121,12 +126,3 @@ class CaseFile:
             raise
         if batch:
             yield batch
-
-    def _read(self, row: Row) -> Version | Reject:
-        position, item = row
-        origin = Origin(self.name, position)
-        if isinstance(item, bytes):
-            return self.reader.read_json(item, origin)
-        if isinstance(item, Unreadable):
-            return self.reader.reject(item.raw, origin, item.reason)
-        return self.reader.read(item, origin)

@@ -17,7 +17,14 @@ from monitor.cli.options import (
     read_settings,
 )
 from monitor.cli.output import note, print_listing, progress_bar, say
-from monitor.cli.reading import Reading, print_mapping, print_notes, with_case_flags
+from monitor.cli.reading import (
+    ROWS_PREVIEWED,
+    Reading,
+    excerpt,
+    print_mapping,
+    print_notes,
+    with_case_flags,
+)
 from monitor.errors import InputError, UsageError
 
 if TYPE_CHECKING:
@@ -26,9 +33,7 @@ if TYPE_CHECKING:
     from monitor.config import Settings
     from monitor.pipeline.ingest import Ingester, Tally
 
-_ROWS_PREVIEWED = 10
 _REJECTS_SHOWN = 5
-_TEXT_WIDTH = 60
 _PREVIEW_COLUMNS = ("row", "id", "timestamp", "cost", "segments", "text", "problem")
 
 
@@ -130,7 +135,7 @@ def _preview(paths: list[Path], settings: "Settings", form: Format) -> None:
     for path in paths:
         with open_cases(path, settings, time.time) as file:
             print_mapping(file.name, file.mapping())
-            first = next(file.batches(_ROWS_PREVIEWED), [])
+            first = next(file.batches(ROWS_PREVIEWED), [])
             print_notes(file.notes())
         rows += [_row(item, settings.time_zone) for item in first]
         if all(isinstance(item, Reject) for item in first):
@@ -168,6 +173,5 @@ def _short(column: str, value: Any) -> Any:
     if column == "segments" and value is not None:
         return ", ".join(f"{name}={each}" for name, each in value.items()) or None
     if column == "text" and value is not None:
-        words = " ".join(value.split())
-        return words if len(words) <= _TEXT_WIDTH else words[: _TEXT_WIDTH - 1] + "…"
+        return excerpt(value)
     return value

@@ -1,13 +1,20 @@
-"""The flags that say how to read a file, which `ingest`, `train` and `rejects replay` share."""
+"""What `ingest`, `train` and `rejects replay` share: flags on how to read, and telling of it."""
 
 import functools
 import inspect
-from collections.abc import Callable, Collection, Iterable, Mapping
-from typing import Annotated, Any, NamedTuple
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
-from monitor.cli.output import note
+from monitor.cli.output import note, print_table, say
+
+if TYPE_CHECKING:
+    from monitor.cases.example import Example
+
+ROWS_PREVIEWED = 10
+_TEXT_WIDTH = 60
 
 Reading = dict[str, dict[str, Any]]
 """The flags' values by section and setting, for `read_settings(config, store, **reading)`."""
@@ -86,3 +93,28 @@ def print_mapping(name: str, mapping: Mapping[str, str]) -> None:
 def print_notes(notes: Iterable[str]) -> None:
     for line in notes:
         note(f"  {line}")
+
+
+def preview_examples(examples: Sequence["Example"]) -> None:
+    """What `train --dry-run` prints: the first examples, and how many each issue has."""
+    print_table(
+        [
+            {"id": each.id, "labels": "; ".join(sorted(each.labels)), "text": excerpt(each.text)}
+            for each in examples[:ROWS_PREVIEWED]
+        ]
+    )
+    say()
+    positives = Counter(name for each in examples for name in each.labels)
+    judged = Counter(name for each in examples for name in each.judged)
+    print_table(
+        [
+            {"issue": name, "positives": positives[name], "negatives": count - positives[name]}
+            for name, count in sorted(judged.items())
+        ]
+    )
+    note("Nothing was stored.")
+
+
+def excerpt(text: str) -> str:
+    words = " ".join(text.split())
+    return words if len(words) <= _TEXT_WIDTH else words[: _TEXT_WIDTH - 1] + "…"

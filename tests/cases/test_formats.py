@@ -91,7 +91,7 @@ def test_gives_the_clean_result(how):
         ("Не могу войти в личный кабинет, пароль не подходит после обновления", "cp1251"),
         ("アップデート後にログインできません。パスワードを再設定してください", "cp932"),
         ("Hasło nie działa, nie mogę się zalogować. Proszę o pomoc", "cp1250"),
-        ("Şifrem çalışmıyor, giriş yapamıyorum", "cp1254"),
+        ("Şifrem çalışmıyor, giriş yapamıyorum. Ekran çok karanlık", "cp1254"),
         ("L’écran s’éteint après la mise à jour", "mac_roman"),
         ("Größe für „Übersicht“ – 5 €", "cp1252"),
     ],
