@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from monitor.model.calibrating import ChosenFor
 from monitor.model.frozen import IssueModel
 from monitor.model.judgements import ENOUGH_NEGATIVES, IssueExamples, Judgements
 from monitor.quantify.calibration import Calibration, mean_over
@@ -102,27 +103,42 @@ def steady_note(
     ]
 
 
-def example_notes(issues: Mapping[str, IssueExamples], judgements: Judgements) -> list[str]:
-    borrowing = [name for name, examples in issues.items() if examples.borrowed.any()]
-    picked = [
-        name
-        for name, examples in issues.items()
-        if (examples.calibrating & examples.positive & judgements.picked).any()
+def example_notes(
+    issues: Mapping[str, IssueExamples],
+    judgements: Judgements,
+    chosen_for: Mapping[str, ChosenFor | None],
+) -> list[str]:
+    """What was done about examples that are no fair draw, and what error that may leave."""
+    notes = [
+        f"Nearly all examples of {name} hold {' or '.join(map(repr, own.keywords))}, so stored "
+        "cases that do not were taken as its negatives. Its estimates, and their intervals, miss "
+        "the cases that say it in other words. Label some randomly drawn cases as well."
+        for name, own in issues.items()
+        if own.keywords
     ]
-    notes = []
-    if borrowing:
+    rest = {name: own for name, own in issues.items() if not own.keywords}
+    if borrowing := [name for name, own in rest.items() if own.borrowed.any()]:
         notes.append(
             f"With fewer than {ENOUGH_NEGATIVES} judged negatives, {_listed(borrowing)} borrowed "
             "the examples that were not judged for it as negatives. Any of those that are about "
             "the issue make its estimates too low."
         )
-    if picked:
+    if searched := [
+        name
+        for name, own in rest.items()
+        if chosen_for[name] == "words" or (own.calibrating & own.positive & judgements.picked).any()
+    ]:
         notes.append(
-            f"The error rates of {_listed(picked)} were measured on searched or suggested "
-            "examples, which are clearer than most cases, so estimates may be too low. "
+            f"The examples of {_listed(searched)} seem to have been found by search. They are "
+            "clearer than most cases, so estimates may be too low. "
             "Label some randomly drawn cases as well."
         )
-    if not judgements.fair.any() and not judgements.picked.any():
+    if mixed := [name for name in rest if chosen_for[name] == "labels"]:
+        notes.append(
+            f"The examples of {_listed(mixed)} have another mix of issues than the stored cases, "
+            "and were weighted to match. Randomly drawn examples give better estimates."
+        )
+    if not notes and not judgements.fair.any():
         notes.append(
             "No example is marked as randomly drawn, so each issue's usual share is inferred from "
             "the cases' scores. If they are a random sample, train on them with --random."

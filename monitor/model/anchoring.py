@@ -2,16 +2,18 @@
 
 import numpy as np
 
-from monitor.model.judgements import UNDATED, IssueExamples, Judgements
+from monitor.model.calibrating import ChosenFor
+from monitor.model.judgements import ENOUGH_STORED, UNDATED, IssueExamples, Judgements
 from monitor.quantify.anchor import Anchor, examples_anchor, fair_anchor
 from monitor.quantify.audits import Audits, summarise
 from monitor.quantify.calibration import Calibration
 from monitor.quantify.histograms import BINS, Bins, Floats, Ints
-from monitor.quantify.levels import learn_baseline
+from monitor.quantify.levels import NEAR, learn_baseline
 
 _ENOUGH_FAIR = 100
 """Fewer fair examples say less about an issue's share than the stored cases' scores do."""
-_ENOUGH_STORED = 200
+_ROUGHLY_NEAR = 1.0
+"""Examples that were chosen for their labels give only a rough guess, however they are weighted."""
 
 
 def find_anchor(
@@ -21,6 +23,7 @@ def find_anchor(
     example_bins: Bins,
     stored_bins: Bins,
     stored_days: Ints,
+    chosen_for: ChosenFor | None,
 ) -> Anchor:
     fair = examples.fair
     if fair.sum() >= _ENOUGH_FAIR or (examples.calibrating == fair).all():
@@ -29,14 +32,15 @@ def find_anchor(
         usual = _same_weeks(bins, judgements.days[fair], weights, stored_bins, stored_days)
         return fair_anchor(calibration, _histogram(bins, weights), share, usual)
     guess = examples_anchor(calibration)
-    if len(stored_bins) < _ENOUGH_STORED:
+    if len(stored_bins) < ENOUGH_STORED:
         return guess
     days = judgements.days[examples.calibrating]
     during = (stored_days >= days.min()) & (stored_days <= days.max())
-    if during.sum() >= _ENOUGH_STORED:
+    if during.sum() >= ENOUGH_STORED:
         stored_bins = stored_bins[during]
     usual = _histogram(stored_bins, np.ones(len(stored_bins)))
-    learned = learn_baseline(usual[None], calibration, guess)
+    spread = _ROUGHLY_NEAR if chosen_for == "labels" else NEAR
+    learned = learn_baseline(usual[None], calibration, guess, spread)
     return Anchor(float(learned.level[0]), float(learned.level_variance[0]), usual)
 
 

@@ -19,6 +19,8 @@ PICKED = ("search", "suggested")
 
 ENOUGH_NEGATIVES = 30
 """With fewer, an issue borrows the examples that were not judged for it."""
+ENOUGH_STORED = 200
+"""Fewer stored cases say too little about the stream."""
 _ENOUGH_FAIR_POSITIVES = 10
 _AMPLE_FAIR_POSITIVES = 30
 
@@ -48,6 +50,17 @@ class IssueExamples:
     """Negatives that nobody judged."""
     fair: Bools
     calibrating: Bools
+    borrowed_weight: float = 1.0
+    keywords: tuple[str, ...] = ()
+    """Of the search that found all the judged examples, if one did."""
+
+    @property
+    def known(self) -> Bools:
+        return self.positive | self.negative
+
+    @property
+    def judged(self) -> Bools:
+        return self.known & ~self.borrowed
 
 
 def tabulate(examples: Sequence[Example], names: Sequence[str], time_zone: str) -> Judgements:

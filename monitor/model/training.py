@@ -10,13 +10,17 @@ from monitor.config import Settings
 from monitor.errors import InputError
 from monitor.model.advice import TrainingReport, example_notes, report_issue, steady_note
 from monitor.model.anchoring import find_anchor, find_audits
+from monitor.model.calibrating import Calibrator
 from monitor.model.frozen import HeldOut, IssueModel, Model, Vectors, bin_scores
 from monitor.model.judgements import IssueExamples, Judgements, days_of, issue_examples, tabulate
+from monitor.model.keywords import Keywords
 from monitor.model.scorer import fit_scorer
-from monitor.quantify.calibration import LEAST_EXAMPLES, Calibration, calibrate
+from monitor.model.stand_ins import STAND_INS, find_searches, with_stand_ins
+from monitor.quantify.calibration import LEAST_EXAMPLES
 
 MAX_ISSUES = 1_000
 MAX_EXAMPLES = 50_000
+_KEYWORD_SAMPLE = 4_000
 
 Encode = Callable[[Sequence[str]], Vectors]
 
@@ -40,49 +44,50 @@ def train(
     _check_limits(examples, issues)
     examples = sorted(examples, key=lambda example: (example.id, example.text, example.drawn))
     stored = sorted((case for case in unlabelled if case.text is not None), key=lambda c: c.id)
+    stored_texts = [case.text or "" for case in stored]
     names = sorted(issues, key=issues.__getitem__)
     judgements = tabulate(examples, names, settings.time_zone)
     trained, left_out = _trainable(judgements, names)
 
-    texts = [example.text for example in examples]
-    stored_texts = [case.text or "" for case in stored]
-    encode = encode if settings.scorer.encoder else None
-    scorer, held_out = fit_scorer(
-        texts,
-        _targets(list(trained.values())),
-        stored_texts,
-        settings.scorer,
-        settings.seed,
-        encode(texts) if encode else None,
-    )
-    calibrations = [
-        _calibrate(scores, chosen, judgements)
-        for scores, chosen in zip(held_out.T, trained.values(), strict=True)
-    ]
-    example_bins = bin_scores(held_out, calibrations)
-    hashes, first = np.unique(judgements.hashes, return_index=True)
-    held_out_bins = HeldOut(hashes, example_bins[first])
+    shuffled = np.random.default_rng(settings.seed).permutation(len(stored))
+    sample = [stored_texts[row] for row in shuffled[:_KEYWORD_SAMPLE]]
+    keywords = Keywords([example.text for example in examples], sample)
+    if searches := find_searches(trained, keywords):
+        examples += [Example("", text, frozenset(), frozenset()) for text in sample[:STAND_INS]]
+        keywords = Keywords([example.text for example in examples], sample)
+        judgements = tabulate(examples, names, settings.time_zone)
+        trained = {name: issue_examples(judgements, names.index(name)) for name in trained}
+        trained |= {name: with_stand_ins(trained[name], each) for name, each in searches.items()}
 
+    texts, parts = keywords.examples, list(trained.values())
+    encode = encode if settings.scorer.encoder else None
+    vectors = encode(texts) if encode else None
+    scorer, scores = fit_scorer(
+        texts, _targets(parts), stored_texts, settings.scorer, settings.seed, vectors
+    )
+    calibrator = Calibrator(parts, judgements, keywords, scores)
+    hashes, first = np.unique(judgements.hashes, return_index=True)
+    held_out = HeldOut(hashes, calibrator.bins[first])
     stored_scores = scorer.scores(stored_texts, encode(stored_texts) if encode and stored else None)
-    stored_bins = held_out_bins.put_into(bin_scores(stored_scores, calibrations), stored_texts)
+    stored_bins = held_out.put_into(bin_scores(stored_scores, calibrator.as_drawn), stored_texts)
     stored_days = days_of((case.stamp for case in stored), settings.time_zone)
-    models = []
-    for (name, chosen), calibration, bins, others in zip(
-        trained.items(), calibrations, example_bins.T, stored_bins.T, strict=True
-    ):
-        anchor = find_anchor(calibration, judgements, chosen, bins, others, stored_days)
+
+    models, reports, chosen_for = [], [], {}
+    for column, (name, chosen) in enumerate(trained.items()):
+        calibration, chosen_for[name] = calibrator.matched(column, stored_bins)
+        bins, others = calibrator.bins[:, column], stored_bins[:, column]
+        anchor = find_anchor(
+            calibration, judgements, chosen, bins, others, stored_days, chosen_for[name]
+        )
         audits = find_audits(anchor.probability(calibration), judgements, chosen, bins)
         models.append(IssueModel(issues[name], calibration, anchor, audits))
+        reports.append(report_issue(name, models[-1], chosen, typical_window))
 
-    kept = {field: tuple(values) for field, values in segments.items()}
-    model = Model(scorer, tuple(models), settings.time_zone, kept, held_out_bins)
-    reports = [
-        report_issue(name, issue, chosen, typical_window)
-        for (name, chosen), issue in zip(trained.items(), models, strict=True)
-    ]
-    notes = example_notes(trained, judgements)
+    notes = example_notes(trained, judgements, chosen_for)
     if settings.trends.method == "median_sweep":
         notes += steady_note(models, reports, typical_window)
+    kept = {field: tuple(values) for field, values in segments.items()}
+    model = Model(scorer, tuple(models), settings.time_zone, kept, held_out)
     return model, TrainingReport(tuple(reports), left_out, tuple(notes))
 
 
@@ -130,9 +135,3 @@ def _targets(issues: Sequence[IssueExamples]) -> Vectors:
         column[chosen.negative] = 0
         column[chosen.positive] = 1
     return targets
-
-
-def _calibrate(scores: Vectors, chosen: IssueExamples, judgements: Judgements) -> Calibration:
-    used = chosen.calibrating
-    weights = np.where(chosen.fair, judgements.weights, 1.0)
-    return calibrate(scores[used], chosen.positive[used], weights[used])

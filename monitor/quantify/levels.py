@@ -21,7 +21,8 @@ LEVELS = np.arange(-120, 81) / 10
 DRIFT_VARIANCE = 1 / 250
 """Scores wander from week to week as much as those of a sample of 250, however many there are."""
 
-_SAME_LEVEL = 0.2
+NEAR = 0.2
+"""How far a stream's level is from a good guess at it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,9 +107,11 @@ def normalised(density: Floats) -> Floats:
     return density / np.maximum(density.sum(axis=-1, keepdims=True), 1e-300)
 
 
-def learn_baseline(streams: Floats, calibration: Calibration, guess: Anchor) -> Baseline:
+def learn_baseline(
+    streams: Floats, calibration: Calibration, guess: Anchor, spread: float = NEAR
+) -> Baseline:
     """The level of each row's cases. It is as likely to be near the guess as to be anywhere."""
-    near = normalised(np.exp(-((LEVELS - guess.level) ** 2) / (2 * _SAME_LEVEL**2)))
+    near = normalised(np.exp(-((LEVELS - guess.level) ** 2) / (2 * spread**2)))
     anywhere = normalised(np.sqrt(sigmoid(LEVELS) * sigmoid(-LEVELS)))  # Jeffreys's prior
     fit = log_likelihood(streams, calibration, Baseline.at(guess, calibration))
     variance = 1 / streams.sum(axis=1) + 1 / guess.usual.sum() + DRIFT_VARIANCE
