@@ -5,7 +5,7 @@ import io
 import json
 import zipfile
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, Self
@@ -26,6 +26,7 @@ from monitor.quantify.series import estimate_series
 FORMAT = 1
 Arrays = dict[str, NDArray[Any]]
 Vectors = NDArray[np.floating[Any]]
+Encode = Callable[[Sequence[str]], Vectors]
 
 
 @dataclass(frozen=True, eq=False)

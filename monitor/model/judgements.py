@@ -63,6 +63,11 @@ class IssueExamples:
         return self.known & ~self.borrowed
 
 
+def in_order(examples: Iterable[Example]) -> list[Example]:
+    """So that no sum depends on the order in which they came."""
+    return sorted(examples, key=lambda example: (example.id, example.text, example.drawn))
+
+
 def tabulate(examples: Sequence[Example], names: Sequence[str], time_zone: str) -> Judgements:
     """Issues that are not among `names` are passed over."""
     column = {issue_key(name): i for i, name in enumerate(names)}

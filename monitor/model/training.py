@@ -1,6 +1,6 @@
 """From examples to a frozen model."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -11,8 +11,15 @@ from monitor.errors import InputError
 from monitor.model.advice import TrainingReport, example_notes, report_issue, steady_note
 from monitor.model.anchoring import find_anchor, find_audits
 from monitor.model.calibrating import Calibrator
-from monitor.model.frozen import HeldOut, IssueModel, Model, Vectors, bin_scores
-from monitor.model.judgements import IssueExamples, Judgements, days_of, issue_examples, tabulate
+from monitor.model.frozen import Encode, HeldOut, IssueModel, Model, Vectors, bin_scores
+from monitor.model.judgements import (
+    IssueExamples,
+    Judgements,
+    days_of,
+    in_order,
+    issue_examples,
+    tabulate,
+)
 from monitor.model.keywords import Keywords
 from monitor.model.scorer import fit_scorer
 from monitor.model.stand_ins import STAND_INS, find_searches, with_stand_ins
@@ -21,8 +28,6 @@ from monitor.quantify.calibration import LEAST_EXAMPLES
 MAX_ISSUES = 1_000
 MAX_EXAMPLES = 50_000
 _KEYWORD_SAMPLE = 4_000
-
-Encode = Callable[[Sequence[str]], Vectors]
 
 
 def train(
@@ -42,7 +47,7 @@ def train(
     changes nothing. Raises InputError past a limit, or if no issue can be trained.
     """
     _check_limits(examples, issues)
-    examples = sorted(examples, key=lambda example: (example.id, example.text, example.drawn))
+    examples = in_order(examples)
     stored = sorted((case for case in unlabelled if case.text is not None), key=lambda c: c.id)
     stored_texts = [case.text or "" for case in stored]
     names = sorted(issues, key=issues.__getitem__)

@@ -63,8 +63,10 @@ def _by_own_audits(
     trust = 1 - audit_variance / (audit_variance + np.maximum(claimed**2, shown))
 
     def reach(own: Floats, of_rest: Floats) -> Floats:
-        audits = Z**2 * audit_variance + (other_size / size * of_rest) ** 2
-        return np.sqrt((1 - trust) ** 2 * np.maximum(own**2, Z**2 * shown) + trust**2 * audits)
+        # The method errs the same way on the whole window and on the rest, so those errors add.
+        method = (1 - trust) * np.maximum(own, Z * np.sqrt(shown))
+        method += trust * other_size / size * of_rest
+        return np.sqrt(method**2 + trust**2 * Z**2 * audit_variance)
 
     share = found.share + trust * gap
     return Shares(
