@@ -23,6 +23,9 @@ def demo(
     no_serve: Annotated[
         bool, typer.Option("--no-serve", help="Print the trends and stop.")
     ] = False,
+    export: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the tickets as CSV, and stop.")
+    ] = None,
     topic: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="Send the tickets to this Kafka topic, and stop."),
@@ -43,13 +46,21 @@ def demo(
     They go in a temporary store, unless --store names one to keep. With --topic that store gets
     only the model, and `monitor run` brings in the tickets.
     """
-    from monitor.demo.loading import claim_store, load
-
+    if export is not None and topic is not None:
+        raise UsageError("Give either --export or --topic.")
+    if topic is None and (brokers or follow):
+        raise UsageError("--brokers and --follow go with --topic.")
     if topic is not None:
         _produce(config, store, {"topics": [topic], "brokers": brokers}, follow=follow)
-        return
-    if brokers or follow:
-        raise UsageError("--brokers and --follow go with --topic.")
+    elif export is not None:
+        _export(export, read_settings(config, store).seed)
+    else:
+        _show(config, store, listen, no_serve=no_serve)
+
+
+def _show(config: Path | None, store: str | None, listen: str | None, *, no_serve: bool) -> None:
+    from monitor.demo.loading import claim_store, load
+
     note("Making up tickets and training on some. The first run also compiles the scorer.")
     with tempfile.TemporaryDirectory(prefix="monitor-demo-") as folder:
         settings = _demo_settings(config, store, listen, Path(folder) / "demo.db")
@@ -63,6 +74,15 @@ def demo(
             say()
             note(f"Open {settings.web.base_url} for the pages. Ctrl-C stops the demo.")
             serve(settings)
+
+
+def _export(path: Path, seed: int) -> None:
+    from monitor.demo.export import write_export
+    from monitor.demo.stream import made_up_cases
+
+    stream = list(made_up_cases(time.time(), seed=seed))
+    labelled = write_export(path, stream, seed)
+    say(f"Wrote {len(stream):,} made-up tickets to {path}. {labelled:,} have a category.")
 
 
 def _produce(

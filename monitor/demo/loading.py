@@ -46,14 +46,18 @@ def claim_store(
     return stream
 
 
+def draw_labelled(stream: Sequence[MadeUpCase], seed: int) -> list[MadeUpCase]:
+    """The cases whose labels the model may see: a random sample of the first weeks."""
+    early = [case for case in stream if case.day < stream[0].day + LABELLED_DAYS]
+    return Random(seed).sample(early, min(EXAMPLES, len(early)))
+
+
 def train_on(store: Store, settings: Settings, stream: Sequence[MadeUpCase], clock: Clock) -> None:
-    """Train on a random sample of the first weeks, unless the store has a model already."""
+    """Train on `draw_labelled`, unless the store has a model already."""
     with store.reading() as db:
         if models.in_state(db, "active"):
             return
-    early = [case for case in stream if case.day < stream[0].day + LABELLED_DAYS]
-    drawn = Random(settings.seed).sample(early, min(EXAMPLES, len(early)))
-    add_examples(store, [case.example() for case in drawn])
+    add_examples(store, [case.example() for case in draw_labelled(stream, settings.seed)])
     retrain(store, settings, clock=clock)
 
 

@@ -41,3 +41,9 @@ def test_it_leaves_a_real_installation_alone(monitor, monkeypatch):
     assert (settings.receivers, settings.kafka.topics, settings.product) == ([], [], "made-up-demo")
     assert [path.name for path in Path().iterdir()] == ["monitor.toml"]
     assert not Path(settings.store).exists()
+
+
+def test_an_export_overwrites_nothing(monitor):
+    Path("tickets.csv").write_text("real")
+    assert "exists already" in monitor("demo", "--export", "tickets.csv", code=2).err
+    assert Path("tickets.csv").read_text() == "real"
