@@ -10,6 +10,7 @@ import typer
 
 from monitor.cli import (
     alerts,
+    audit,
     backup,
     check,
     demo,
@@ -39,6 +40,7 @@ app.command()(demo.demo)
 app.command()(ingest.ingest)
 app.command()(train.train)
 app.command()(trends.trends)
+app.command()(audit.audit)
 app.command()(run.run)
 app.command()(report.report)
 app.command()(forget.forget)

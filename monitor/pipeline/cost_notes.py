@@ -7,8 +7,7 @@ import numpy as np
 from monitor.cases.case import Case
 from monitor.cases.example import Example
 from monitor.model.cost_checks import check_missing_costs
-from monitor.model.frozen import Model
-from monitor.model.training import Encode
+from monitor.model.frozen import Encode, Model
 from monitor.quantify.cost_warnings import confounding_warning
 
 

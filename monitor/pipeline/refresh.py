@@ -13,7 +13,7 @@ from monitor.pipeline.retry import retrying_conflicts
 from monitor.store import estimates, models
 from monitor.store.database import Store
 from monitor.trends.estimates import Query, Series, estimate_trends
-from monitor.trends.history import History, open_history
+from monitor.trends.history import History, estimates_basis, open_history
 
 _DAYS_AT_ONCE = 32
 
@@ -64,7 +64,7 @@ def _close(stored: Any, fresh: Any) -> bool:
 
 
 def _outdated(history: History, settings: TrendSettings) -> estimates.Rewrite | None:
-    estimated_with = settings.model_dump_json()
+    estimated_with = estimates_basis(settings)
     changed = [day for day in history.stored_days if day.revision != day.estimated_revision]
     if history.info.estimated_with != estimated_with:
         from_day = history.days.start

@@ -4,16 +4,27 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from sqlalchemy import Row, bindparam, delete, select, update
 
 from monitor.errors import ConflictError
+from monitor.quantify.histograms import Floats
 from monitor.store.bulk import among, insert_rows
 from monitor.store.database import Db
 from monitor.store.histograms import Day
 from monitor.store.models import ModelInfo
 from monitor.store.schema.models import FIGURES, days, estimates, models
 
-__all__ = ["FIGURES", "Rewrite", "drifting", "last_day", "mark_outdated", "read", "rewrite"]
+__all__ = [
+    "FIGURES",
+    "Rewrite",
+    "drifting",
+    "last_day",
+    "mark_outdated",
+    "read",
+    "read_shares",
+    "rewrite",
+]
 
 
 @dataclass(frozen=True)
@@ -80,6 +91,19 @@ def read(
         )
     in_order = query.order_by(estimates.c.day, estimates.c.issue)
     return iter(db.execute(in_order.execution_options(yield_per=10_000)))
+
+
+def read_shares(db: Db, model: int, issues: Collection[int], days: range) -> dict[int, Floats]:
+    """Each issue's share on each of the days, NaN where it is null."""
+    shares = {issue: np.full(len(days), np.nan) for issue in issues}
+    known = select(estimates.c.issue, estimates.c.day, estimates.c.share).where(
+        estimates.c.model == model,
+        estimates.c.day.between(days.start, days.stop - 1),
+        estimates.c.share.is_not(None),
+    )
+    for issue, day, share in db.execute(known.execution_options(yield_per=10_000)):
+        shares[issue][day - days.start] = share
+    return shares
 
 
 def drifting(db: Db, model: int, first_day: int | None = None) -> list[tuple[int, int]]:

@@ -8,9 +8,9 @@ from sqlalchemy import Row, delete, func, insert, select, update
 
 from monitor.cases.case import Stamp
 from monitor.cases.example import Example
+from monitor.cases.limits import MAX_EXAMPLES
 from monitor.errors import UsageError
 from monitor.model.scorer import text_hash
-from monitor.model.training import MAX_EXAMPLES
 from monitor.store import forgotten, issues
 from monitor.store.bulk import among
 from monitor.store.database import Db

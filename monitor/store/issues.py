@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from sqlalchemy import func, insert, select, text, update
 
 from monitor.cases.example import issue_key
-from monitor.cases.limits import MAX_NAME_LENGTH
+from monitor.cases.limits import MAX_ISSUES, MAX_NAME_LENGTH
 from monitor.errors import NotFoundError, UsageError
-from monitor.model.training import MAX_ISSUES
 from monitor.store.bulk import is_postgres, upsert
 from monitor.store.database import Db
 from monitor.store.schema.examples import issue_keys, issues

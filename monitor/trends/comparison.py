@@ -6,6 +6,7 @@ import numpy as np
 
 from monitor.config import TrendSettings
 from monitor.quantify.histograms import Floats
+from monitor.store import estimates as stored
 from monitor.trends.estimates import Query, estimate_trends
 from monitor.trends.history import History
 
@@ -25,14 +26,8 @@ class Movement:
 
 def compare_histories(before: History, after: History, settings: TrendSettings) -> list[Movement]:
     """By issue name."""
-    both = Query(
-        first_day=max(before.days.start, after.days.start),
-        last_day=min(before.days.stop, after.days.stop) - 1,
-    )
-    old, new = (
-        {s.issue_id: s.estimates.share for s in estimate_trends(history, settings, both)}
-        for history in (before, after)
-    )
+    both = range(max(before.days.start, after.days.start), min(before.days.stop, after.days.stop))
+    old, new = (_shares(history, settings, both) for history in (before, after))
     names = before.names | after.names
     movements = []
     for issue in sorted(old.keys() | new.keys(), key=names.__getitem__):
@@ -41,6 +36,13 @@ def compare_histories(before: History, after: History, settings: TrendSettings) 
         means = (_mean(shares) for shares in (old.get(issue), new.get(issue), moves))
         movements.append(Movement(names[issue], next(means), next(means), next(means), largest))
     return movements
+
+
+def _shares(history: History, settings: TrendSettings, days: range) -> dict[int, Floats]:
+    if days and history.has_estimates(settings, days[-1]):
+        return stored.read_shares(history.db, history.number, history.names, days)
+    found = estimate_trends(history, settings, Query(None, days.start, days.stop - 1))
+    return {series.issue_id: series.estimates.share for series in found}
 
 
 def _known(values: Floats | None) -> Floats:

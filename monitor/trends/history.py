@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from monitor.cases.example import issue_key
+from monitor.config import TrendSettings
 from monitor.errors import NotFoundError
 from monitor.model.frozen import IssueModel, Model
 from monitor.quantify.histograms import Histograms, Ints
@@ -41,6 +42,13 @@ class History:
     @property
     def segments(self) -> list[Segment]:
         return list(histograms.segment_numbers(self.model))
+
+    def has_estimates(self, settings: TrendSettings, last_day: int) -> bool:
+        """Whether the stored estimates are those of these settings, and current up to a day."""
+        return self.info.estimated_with == estimates_basis(settings) and not any(
+            day.revision != day.estimated_revision and day.day <= last_day
+            for day in self.stored_days
+        )
 
     def volume(self) -> Ints:
         """The number of cases on each of `days`."""
@@ -90,6 +98,11 @@ class History:
             f"{', '.join(self.model.segments) or 'none'}. "
             "Name the field in the setting segments.fields, and run `monitor train`."
         )
+
+
+def estimates_basis(settings: TrendSettings) -> str:
+    """What stored estimates depend on besides the histograms. They are kept with it."""
+    return settings.model_dump_json()
 
 
 def open_history(db: Db, model: int | None = None) -> History | None:

@@ -73,10 +73,7 @@ def window_figures(
     history: History, settings: TrendSettings, day: int, segment: Segment | None = None
 ) -> dict[int, Figures]:
     """By issue id: the stored estimates if they are current for that day, or else new ones."""
-    current = history.info.estimated_with == settings.model_dump_json() and not any(
-        each.revision != each.estimated_revision and each.day <= day for each in history.stored_days
-    )
-    if current and segment is None:
+    if segment is None and history.has_estimates(settings, day):
         names = ("status", "cases", "drift", *stored.FIGURES)
         rows = stored.read(history.db, history.number, day, day)
         if found := {row.issue: {name: row._mapping[name] for name in names} for row in rows}:
