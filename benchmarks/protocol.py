@@ -71,12 +71,19 @@ def day_of(text: str) -> int:
     return to_day(date.fromisoformat(text))
 
 
-def load_stream(path: Path, cut: str | None = None) -> Stream:
-    """One of STREAMS from its file, with its usual cut unless another is given."""
+def load_stream(path: Path, cut: str | None = None, segment: str | None = None) -> Stream:
+    """One of STREAMS from its file, with its usual cut unless another is given.
+
+    With `segment`, that field's values are the issues, which makes a new problem of the same texts.
+    """
     name = path.name.removesuffix(".jsonl.gz")
     usual_cut, window_days = STREAMS[name]
     with gzip.open(path, "rb") as lines:
         records = [json.loads(line) for line in lines]
+    if segment:
+        name = f"{name} by {segment}"
+        for record in records:
+            record["labels"] = [record.get("segments", {}).get(segment, "other")]
     cases = [_case(record) for record in records]
     days = np.array([case.stamp.instant // DAY for case in cases])
     cut_day = day_of(cut or usual_cut)

@@ -1,6 +1,6 @@
 """One draw of the stream protocol: a model that the product trained, judged against the truth."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cache
 
@@ -10,7 +10,7 @@ from protocol import Stream
 
 from monitor.cases.example import Example
 from monitor.config import Settings, TrendSettings
-from monitor.model.frozen import Model
+from monitor.model.frozen import Encode, Model
 from monitor.model.training import train
 from monitor.quantify.histograms import BINS, Bins, Bools, Floats, Histograms, Ints
 
@@ -58,6 +58,16 @@ class Judged:
         return np.where(np.isnan(self.share), np.nan, 100.0 * holds)
 
 
+def over_draws(trials: Sequence[Trial], method: str) -> list[Judged]:
+    """Natural, tripled and fixed, each with a first axis of draws."""
+    kinds = zip(*(judge_each_kind(trial, method) for trial in trials), strict=True)
+    return [joined(kind) for kind in kinds]
+
+
+def means(values: Iterable[Floats], digits: int = 2) -> str:
+    return " / ".join(f"{np.nanmean(each):.{digits}f}" for each in values)
+
+
 def joined(parts: Sequence[Judged], join: Callable = np.stack) -> Judged:
     return Judged(*(join([getattr(part, f.name) for part in parts]) for f in fields(Judged)))
 
@@ -67,20 +77,40 @@ def run_trial(stream: Stream, draw: int) -> Trial:
     return trained_on(stream, labelled, protocol.as_examples(stream, labelled), stream.before_cut)
 
 
-def trained_on(stream: Stream, labelled: Ints, examples: list[Example], stored: int) -> Trial:
+def trained_on(
+    stream: Stream,
+    labelled: Ints,
+    examples: list[Example],
+    stored: int,
+    settings: Settings | None = None,
+    encode: Encode | None = None,
+) -> Trial:
     """A model trained when the stream's first `stored` cases were in the store."""
     ids = {name: position + 1 for position, name in enumerate(stream.issues)}
     model, report = train(
-        examples, ids, stream.cases[:stored], Settings(), segments={}, typical_window=500
+        examples,
+        ids,
+        stream.cases[:stored],
+        settings or Settings(),
+        segments={},
+        typical_window=500,
+        encode=encode,
     )
     if report.left_out:
         raise SystemExit(f"{stream.name}: some issues were left out: {report.left_out}")
-    return Trial(stream, labelled, model, model.bins([case.text for case in stream.cases]))
+    texts = [case.text for case in stream.cases]
+    return Trial(stream, labelled, model, model.bins(texts, encode(texts) if encode else None))
 
 
 def judge(trial: Trial, method: str, spans: Sequence[Span], change: Change | None = None) -> Judged:
     """Every issue's estimates for these spans, when all of them are changed at once."""
-    return joined([_judge_issue(trial, i, method, spans, change) for i in range(len(trial.bins.T))])
+    return joined([judge_issue(trial, i, method, spans, change) for i in range(len(trial.bins.T))])
+
+
+def judge_each_kind(trial: Trial, method: str) -> list[Judged]:
+    """Natural, tripled and fixed."""
+    changed = [judge_apart(trial, method, change) for change in (protocol.tripled, protocol.fixed)]
+    return [judge_natural(trial, method), *changed]
 
 
 def judge_natural(trial: Trial, method: str) -> Judged:
@@ -88,8 +118,8 @@ def judge_natural(trial: Trial, method: str) -> Judged:
 
 
 def judge_apart(trial: Trial, method: str, change: Change) -> Judged:
-    """Every window changed, but each with 11 natural windows before it."""
-    spans, step = protocol.natural_windows(trial.stream), protocol.LASTING_WINDOWS
+    """Every window changed, but each with three natural windows before it."""
+    spans, step = protocol.natural_windows(trial.stream), 4
     phases = [np.arange(len(spans))[phase::step] for phase in range(min(step, len(spans)))]
     parts = [judge(trial, method, [spans[i] for i in phase], change) for phase in phases]
     order = np.concatenate(phases).argsort()
@@ -106,8 +136,8 @@ def window_cases(stream: Stream, issue: int, span: Span, change: Change | None) 
     return change(stream, issue, span) if change else stream.between(*span)
 
 
-def _judge_issue(
-    trial: Trial, issue: int, method: str, spans: Sequence[Span], change: Change | None
+def judge_issue(
+    trial: Trial, issue: int, method: str, spans: Sequence[Span], change: Change | None = None
 ) -> Judged:
     stream, bins = trial.stream, trial.bins[:, issue]
     daily = protocol.daily_histograms(stream, bins)
