@@ -5,6 +5,7 @@ one inside a transaction during a retrain, crashes the broker and the database, 
 Then it compares the store with what was sent, and with a quiet single process's store.
 """
 
+import shutil
 import signal
 import subprocess
 import tempfile
@@ -15,6 +16,7 @@ from contextlib import ExitStack, closing
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from random import Random
+from typing import Any
 
 import numpy as np
 from fault_probes import Reader, freeze_while_writing, open_writes
@@ -59,8 +61,11 @@ class Trial:
         self.wait(lambda: all(w.problems() == {} for w in self.workers), "the workers to start")
         self.store = running.enter_context(open_store(fleet.settings))
 
-    def wait(self, condition: Callable[[], object], what: str) -> None:
-        wait_until(condition, f"{what}; see {self.fleet.log}", PATIENCE_SECONDS)
+    def wait(self, condition: Callable[[], Any], what: str) -> Any:
+        return wait_until(condition, f"{what}; see {self.fleet.log}", PATIENCE_SECONDS, pause=0.2)
+
+    def reading_workers(self) -> list[Worker]:
+        return [worker for worker in self.workers if worker.gauge("trend_kafka_partitions")]
 
     def send(self, part: float) -> None:
         """The next part of the stream."""
@@ -75,14 +80,14 @@ class Trial:
         self.wait(lambda: records_read(self.store) == self.sent, "every record to be read")
 
     def kill_some(self) -> None:
-        """A third of the kills, each soon after the group is seen to be working again."""
+        """A third of the kills. Each hits a worker that is reading, not one that is starting."""
         for _ in range(self.plan.kills // 3):
             before = records_read(self.store)
             self.send(0.35 / self.plan.kills)
             self.wait(lambda before=before: records_read(self.store) > before, "progress")
+            worker = self.random.choice(self.wait(self.reading_workers, "a worker to read"))
             self.send(0.35 / self.plan.kills)
             time.sleep(self.random.expovariate(1 / 0.15))
-            worker = self.random.choice(self.workers)
             self.deaths += worker.process.poll() is not None
             worker.process.kill()
             worker.process.wait()
@@ -104,9 +109,7 @@ class Trial:
         return info and info.number
 
     def freeze_during_retrain(self, card: Scorecard) -> None:
-        self.wait(
-            lambda: all(w.gauge("trend_kafka_partitions") for w in self.workers), "a whole group"
-        )
+        self.wait(lambda: self.reading_workers() == self.workers, "a whole group")
         self.drain()
         # Activation is a command of its own here, so that it surely meets the frozen worker.
         training = self.train(2, "--no-activate")
@@ -142,6 +145,7 @@ class Trial:
 
         name = type(server).__name__
         self.wait(lambda: all(each == {} for each in problems()), "every worker to be ready")
+        self.drain()
         self.send(0.03)
         server.stop()
         self.wait(lambda: all(part in (each or {}) for each in problems()), f"{part} in /readyz")
@@ -193,7 +197,7 @@ def run_trial(
         for worker in trial.workers:
             worker.process.terminate()
             trial.deaths += worker.process.wait(PATIENCE_SECONDS) != 0
-        card.at_least("Workers killed with SIGKILL", trial.kills, plan.kills)
+        card.at_least("Reading workers killed with SIGKILL", trial.kills, plan.kills)
         card.note("  while records were waiting or being written", trial.kills_with_work)
         card.at_most("Workers that failed by themselves", trial.deaths, 0)
         card.at_most("Tracebacks in the log", fleet.log.read_text().count("Traceback"), 0)
@@ -264,9 +268,11 @@ def compare_histograms(one: Store, other: Store) -> tuple[int, int]:
 
 def main() -> None:
     card, folder = Scorecard(), Path(tempfile.mkdtemp(prefix="monitor-faults-"))
-    print(f"The workers' log is in {folder}.", flush=True)
+    print(f"The workers' log is in {folder}, which stays if anything fails.", flush=True)
     with servers() as (kafka, postgres):
         run_trial(Plan(), kafka, postgres.url, {"kafka": kafka, "store": postgres}, folder, card)
+    if not card.missed:
+        shutil.rmtree(folder)
     card.exit()
 
 

@@ -10,7 +10,7 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 CACHE = Path(
     os.environ.get("MONITOR_TEST_CACHE")
@@ -46,14 +46,15 @@ def free_port() -> int:
 
 
 def wait_until(
-    condition: Callable[[], object], what: str, seconds: float = 120, pause: float = 0.1
-) -> None:
-    """Wait for another process to get somewhere. Raises TimeoutError naming `what`."""
+    condition: Callable[[], Any], what: str, seconds: float = 120, pause: float = 0.1
+) -> Any:
+    """Wait for another process, and give the first true value. Raises TimeoutError."""
     deadline = time.monotonic() + seconds
-    while not condition():
+    while not (found := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"Waited {seconds:.0f} s for {what}")
         time.sleep(pause)
+    return found
 
 
 @functools.cache
