@@ -13,8 +13,8 @@ from monitor.quantify.histograms import Floats, Ints
 
 MIN_CASES = 20
 """With fewer cases on either side, no change is clear."""
-WOBBLE = 1 / 1500
-"""However many cases there are, wording and customers vary about as a sample of 1,500 does."""
+WOBBLE = 1 / 1200
+"""However many cases there are, wording and customers vary about as a sample of 1,200 does."""
 CLEAR = 2.576
 """The statistic beyond which a change is called up or down: 1 in 100 by chance."""
 
