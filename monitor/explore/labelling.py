@@ -1,5 +1,6 @@
 """Labelling one issue at a time: the cards to show, the answers, and starting a new issue."""
 
+import random
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
@@ -65,6 +66,14 @@ def next_cards(
         if len(cards) == len(draws):
             break
     return cards
+
+
+def audit_cards(db: Db, issue_id: int, drawn: Sequence[Case], skip: Collection[str]) -> list[Card]:
+    """Those of a random draw that still need an answer, shuffled so that stopping is fair."""
+    _open_issue(db, issue_id)
+    done = {one.id for one in examples_of(db, issue_id) if one.drawn in FAIR}.union(skip)
+    shuffled = random.Random(issue_id).sample(drawn, len(drawn))
+    return [Card(case, "random", 1.0) for case in shuffled if case.id not in done]
 
 
 def judge(db: Db, issue_id: int, answers: Sequence[Answer]) -> list[int]:

@@ -13,6 +13,7 @@ from monitor.web import gauges, health, pages, remote_read, sign_in
 from monitor.web.access import Context, guard_api, guard_metrics
 from monitor.web.api import (
     alerts,
+    audits,
     cases,
     emerging,
     files,
@@ -42,6 +43,7 @@ _API = (
     labelling.router,
     issues.router,
     models.router,
+    audits.router,
 )
 
 

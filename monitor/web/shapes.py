@@ -7,7 +7,8 @@ from fastapi import Path, Query, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from monitor.cases.case import COST_SCALE, Case
-from monitor.cases.days import to_date, to_datetime
+from monitor.cases.days import to_date, to_datetime, to_day
+from monitor.errors import UsageError
 
 MAX_ID = 2**31 - 1
 
@@ -17,6 +18,13 @@ Id = Annotated[int, Path(ge=0, le=MAX_ID)]
 Offset = Annotated[int, Query(ge=0, le=MAX_ID)]
 Words = Annotated[str, Field(max_length=200, pattern=r"^[^\x00]*$")]
 """A name or a note. PostgreSQL cannot store NUL."""
+
+
+def days_between(first: date, last: date) -> range:
+    """From the parameters `from` and `to`, both included."""
+    if last < first:
+        raise UsageError(f"`to` is {last}, which is before `from`, {first}.")
+    return range(to_day(first), to_day(last) + 1)
 
 
 class Shape(BaseModel):

@@ -113,6 +113,23 @@ def test_skipped_and_forgotten_cases_are_not_shown(api, store):
     assert [c["case"]["id"] for c in api("labelling/next", issue=issue, skip="b")["cards"]] == ["c"]
 
 
+def test_an_audit_asks_once_about_each_of_its_random_cases(api, store):
+    ingest(store, USUAL)
+    audit = {"issue": start(api), "from": "2026-03-04", "to": "2026-03-05", "size": 20}
+    cards = api("labelling/audit", **audit)["cards"]
+    assert {(c["case"]["day"], c["drawn"]) for c in cards} == {
+        ("2026-03-04", "random"),
+        ("2026-03-05", "random"),
+    }
+    ids = [card["case"]["id"] for card in cards]
+    for case, drawn in ((ids[0], "random"), (ids[1], "search")):
+        judgement = {"issue": audit["issue"], "case": case, "about": True, "drawn": drawn}
+        api("labelling/judgements", judgement)
+    left = api("labelling/audit", skip=ids[-1], **audit)["cards"]
+    assert [card["case"]["id"] for card in left] == ids[1:19]
+    assert "92 days" in api("labelling/audit", status=400, **audit | {"to": "2027-01-01"})["error"]
+
+
 def test_bad_requests_are_refused_and_change_nothing(api, store):
     issue = start(api)
     assert "already names" in api("labelling/issues", {"name": " BATTERY"}, 400)["error"]

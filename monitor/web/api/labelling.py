@@ -9,19 +9,22 @@ from pydantic import Field
 from monitor.cases.days import Clock
 from monitor.cases.example import Drawn
 from monitor.config import Settings
+from monitor.errors import UsageError
 from monitor.explore import labelling
 from monitor.explore.labelling import Answer
 from monitor.explore.pool import pool_of
 from monitor.explore.progress import outlook, progress_of, recent_window_cases
+from monitor.pipeline.audit import draw_for_audit
 from monitor.store import examples
 from monitor.store.database import Db, Store
 from monitor.web.access import ClockDep, SettingsDep, StoreDep
 from monitor.web.api.search import Excerpt, IssueId, SearchWords
-from monitor.web.shapes import MAX_ID, Shape, Words
+from monitor.web.shapes import MAX_ID, Day, Shape, Words, days_between
 
 router = APIRouter(prefix="/labelling", tags=["Labelling"])
 
 _MOST_CASES = 200
+_LONGEST_AUDIT_DAYS = 92
 
 CaseId = Annotated[str, Field(min_length=1, max_length=2000, pattern=r"^[^\x00]*$")]
 Number = Annotated[int, Field(ge=0, le=MAX_ID)]
@@ -127,13 +130,28 @@ def next_cards(
     cards = labelling.next_cards(
         store, issue, query=q, skip=skip or (), limit=limit, seed=settings.seed, now=clock()
     )
-    return Cards(
-        cards=[
-            Card(case=Excerpt.of(one.case, settings.time_zone), drawn=one.drawn, weight=one.weight)
-            for one in cards
-        ],
-        progress=_with_outlook(store, settings, clock, issue),
-    )
+    progress = _with_outlook(store, settings, clock, issue)
+    return Cards(cards=_shaped(cards, settings), progress=progress)
+
+
+@router.get("/audit")
+def audit_cards(
+    store: StoreDep,
+    settings: SettingsDep,
+    issue: IssueId,
+    first: Annotated[Day, Query(alias="from")],
+    last: Annotated[Day, Query(alias="to")],
+    size: Annotated[int, Query(ge=1, le=_MOST_CASES)] = 50,
+    skip: Annotated[list[str] | None, Query(max_length=_MOST_CASES)] = None,
+) -> Cards:
+    """What is left to label of `size` cases drawn at random from these days."""
+    days = days_between(first, last)
+    if len(days) > _LONGEST_AUDIT_DAYS:
+        raise UsageError(f"An audit covers at most {_LONGEST_AUDIT_DAYS} days, not {len(days):,}.")
+    with store.reading() as db:
+        drawn = draw_for_audit(db, size, days, settings.time_zone)
+        cards = labelling.audit_cards(db, issue, drawn, skip or ())
+        return Cards(cards=_shaped(cards, settings), progress=_progress(db, issue))
 
 
 @router.post("/judgements")
@@ -160,6 +178,11 @@ def labelling_progress(
 ) -> LabellingProgress:
     """An issue's examples so far, and what more would buy."""
     return _with_outlook(store, settings, clock, issue)
+
+
+def _shaped(cards: list[labelling.Card], settings: Settings) -> list[Card]:
+    zone = settings.time_zone
+    return [Card(case=Excerpt.of(c.case, zone), drawn=c.drawn, weight=c.weight) for c in cards]
 
 
 def _progress(db: Db, issue: int) -> LabellingProgress:

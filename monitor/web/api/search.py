@@ -13,7 +13,7 @@ from monitor.explore.labelling import examples_of
 from monitor.store import search_queue
 from monitor.store.search_results import END_OF_TIME, Hit, cases_of, find
 from monitor.web.access import SettingsDep, StoreDep
-from monitor.web.shapes import MAX_ID, CaseOut, Day, Offset, Shape
+from monitor.web.shapes import MAX_ID, CaseOut, Day, Offset, Shape, days_between
 
 router = APIRouter(tags=["Cases"])
 
@@ -121,13 +121,12 @@ def cases_behind(
     offset: Offset = 0,
 ) -> CasesBehind:
     """The cases most likely to be about an issue on these days, and the words that are new."""
-    if last < first:
-        raise UsageError(f"`to` is {last}, which is before `from`, {first}.")
+    days = days_between(first, last)
     name, equals, value = (segment or "").partition("=")
     if segment and not equals:
         raise UsageError(f"`segment` should be name=value, not {segment!r}.")
     with store.reading() as db:
-        found = behind(db, issue, to_day(first), to_day(last), (name, value) if segment else None)
+        found = behind(db, issue, days[0], days[-1], (name, value) if segment else None)
     return CasesBehind(
         model=found.model,
         cases=[

@@ -16,7 +16,7 @@ const STATUSES = {
   no_cases: ["No cases", "The window has no cases."],
   weak_model: ["Weak model", "The model cannot tell this issue's cases from the rest. It needs more examples."],
 };
-export const DRIFT = "These cases no longer score like the examples, so the estimate may be off by more than its interval. Fresh examples would mend that.";
+export const DRIFT = "These cases no longer score like the examples, so the estimate may be off by more than its interval.";
 
 export function toPoints(rows, measure) {
   return rows.map((row) => {

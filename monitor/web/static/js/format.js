@@ -18,6 +18,7 @@ export const shortPercent = numbers({ style: "percent", maximumSignificantDigits
 export const compact = numbers({ notation: "compact", maximumSignificantDigits: 3 });
 export const money = (value) => (Math.abs(value) < 100 ? compact(value) : whole(value));
 export const points = (share) => (share == null ? MISSING : `${(100 * share).toFixed(1)} points`);
+export const signedPoints = (change) => (change < 0 ? "−" : "+") + points(Math.abs(change));
 export const plural = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const storedCases = (status) => (status.cases_exact ? "" : "About ") + whole(status.cases);
 export const range = (low, high, format) => (low == null ? "" : `${format(low)}\u00a0–\u2060\u00a0${format(high)}`);

@@ -21,7 +21,7 @@ export function gettingStarted(status) {
     {
       title: "Train a model",
       text: "It scores every stored case, so you get each issue's whole history, with its 95% interval.",
-      links: [["models", "Train"]],
+      links: [["models", "Train"], ["label", "Label more"]],
     },
   ];
   const next = steps.find((step) => !step.done);

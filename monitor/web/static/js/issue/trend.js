@@ -5,7 +5,7 @@ import { legend } from "../chart/drawing.js";
 import { fittedLine } from "../chart/geometry.js";
 import { fill, h } from "../dom.js";
 import { MEASURES, caveats, intervalOf, toPoints, valueOf, warningBadges, withInterval } from "../estimates.js";
-import { dayNumber, days, methodName, plural, points as inPoints, spoken, whole } from "../format.js";
+import { dayNumber, days, methodName, plural, signedPoints, spoken, whole } from "../format.js";
 import { empty, table } from "../parts.js";
 
 export function trendChart({ trend, plain, alerts, shown, chosen, choose, zoom }) {
@@ -46,7 +46,7 @@ export function trendChart({ trend, plain, alerts, shown, chosen, choose, zoom }
 }
 
 function slope(change, measure) {
-  return (change < 0 ? "−" : "+") + (measure === MEASURES.share ? inPoints : measure.tick)(Math.abs(change));
+  return measure === MEASURES.share ? signedPoints(change) : (change < 0 ? "−" : "+") + measure.tick(Math.abs(change));
 }
 
 function nothingToDraw(rows, measure) {

@@ -1,9 +1,10 @@
 // One case at a time: yes, no, skip or undo.
 
-import { setView, view } from "../address.js";
+import { link, setView, view } from "../address.js";
 import { get, post } from "../api.js";
 import { field } from "../controls.js";
 import { fill, h } from "../dom.js";
+import { days } from "../format.js";
 import { canWrite, shortcuts, tell } from "../page.js";
 import { card, caseView, empty } from "../parts.js";
 import { DRAWN, progressPanel } from "./progress.js";
@@ -13,12 +14,14 @@ const REFILL_AT = 2;
 const REMEMBERED_SKIPS = 50;
 
 export function judging(issue) {
+  const { audit, from, to } = view();
   let cards = [];
   const skipped = [];
   const history = [];
   const stage = h("div.judged-case", { tabindex: 0, role: "group", "aria-label": "The case", "aria-live": "polite" });
   const last = h("p.muted.small");
   const progress = progressPanel(issue);
+  const left = h("span.muted.small");
 
   // One request at a time, so that an undo cannot overtake the answer that it undoes.
   let pending = Promise.resolve();
@@ -32,7 +35,9 @@ export function judging(issue) {
     if (cards.length > REFILL_AT) return;
     const unsaved = history.filter((step) => !step.undo && step.about != null).map((step) => step.card);
     const held = [...skipped.slice(-REMEMBERED_SKIPS), ...unsaved, ...cards].map((each) => each.case.id);
-    const next = await get("labelling/next", { issue: issue.id, q: view().q, skip: held });
+    const next = await (audit
+      ? get("labelling/audit", { issue: issue.id, size: audit, from, to, skip: held })
+      : get("labelling/next", { issue: issue.id, q: view().q, skip: held }));
     cards.push(...next.cards);
     progress.show(next.progress);
   }
@@ -79,9 +84,10 @@ export function judging(issue) {
   let onStage;
   function show() {
     const next = cards[0] ?? (waiting ? "waiting" : "finished");
-    if (next !== onStage) fill(stage, staged(next)).scrollTop = 0;
+    if (next !== onStage) fill(stage, staged(next, audit && issue)).scrollTop = 0;
     onStage = next;
     buttons.y.disabled = buttons.n.disabled = !cards.length || !canWrite;
+    fill(left, audit && cards.length > 0 && `${cards.length} to go`);
     buttons.s.disabled = !cards.length;
     buttons.u.disabled = !history.length;
     fill(last, history.length ? recap(history.at(-1)) : canWrite ? "Answers are saved as you go. Skip a case if you cannot tell." : "This token can only read.");
@@ -104,18 +110,19 @@ export function judging(issue) {
   return h("div.split",
     h("div.stack",
       card(null,
-        h("h2", "Is this case about “", issue.name, "”?"),
+        h("div.row.spread", h("h2", "Is this case about “", issue.name, "”?"), left),
         stage,
         h("div.row.spread", h("div.row", buttons.y, buttons.n, buttons.s), buttons.u),
         last),
-      card(null,
+      audit ? h("p.notice", `This is an audit: the cases are drawn at random from ${days(from, to)}. Answer for all of them.`) : card(null,
         h("form.row.bottom", { onsubmit }, h("div.grow", field("Also draw cases that contain", words)), h("button", "Use these words")),
         h("p.muted.small", "Other cases are mixed in on purpose. A share can only be estimated from examples that were not picked for being easy."))),
     progress.element);
 }
 
-function staged(next) {
+function staged(next, audited) {
   if (next === "waiting") return h("p.muted", "Choosing cases…");
+  if (next === "finished" && audited) return empty("The audit is done", h("a", { href: `${link("issue", { id: audited.id })}#audits` }, "See how far off the estimate was"));
   if (next === "finished") return empty("Nothing left to label", "Every case has been judged or skipped.");
   return caseView(next.case, { whole: true });
 }

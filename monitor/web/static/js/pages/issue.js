@@ -2,9 +2,10 @@ import { link, setView, view } from "../address.js";
 import { alertList } from "../alert-list.js";
 import { get } from "../api.js";
 import { choices } from "../controls.js";
-import { h } from "../dom.js";
+import { fill, h } from "../dom.js";
 import { DRIFT, MEASURES, changeBadge, intervalOf, valueOf, warningBadges } from "../estimates.js";
 import { dayNumber, days, percent } from "../format.js";
+import { auditLink, audits } from "../issue/audits.js";
 import { behind } from "../issue/behind.js";
 import { currentView, furtherOptions, mainOptions } from "../issue/options.js";
 import { figureTable, trendChart } from "../issue/trend.js";
@@ -12,10 +13,13 @@ import { failure, loader, main } from "../page.js";
 import { card, empty, figures } from "../parts.js";
 
 const SHOWN_ALERTS = 20;
+const subtitle = h("p.muted");
+const newestFigures = h("div.stack");
 const trendCard = h("section.card.stack", { "aria-label": "Trend" });
 const casesCard = h("section.card.stack", { "aria-label": "Cases" });
 const alertsCard = h("section.card.stack", { "aria-label": "Alerts" });
-let status, issue, chosen;
+const auditsCard = h("section.card.stack", { "aria-label": "Audits" });
+let status, issue, chosen, newestLoaded;
 let alerts = [];
 
 /** Choosing a day or a measure redraws from figures that are already here. */
@@ -62,7 +66,7 @@ function chooseDays({ day, cases, segment }, rows) {
   const from = cases === "window" && row ? row.first_day : day;
   chosen = day ? { from, to: from === day && cases !== "window" ? day : (row?.day ?? day), segment, wider: Boolean(row) && row.first_day !== row.day } : null;
   if (JSON.stringify(chosen) === before) return;
-  loadCases().then(() => chosen && reveal(casesCard));
+  Promise.all([loadCases(), newestLoaded]).then(() => chosen && reveal(casesCard));
 }
 
 /** Scrolls just enough to show that the cases have come, so that the chart stays in sight. */
@@ -81,6 +85,7 @@ const loadCases = loader(casesCard, async () => {
       h("h2", `The cases behind ${days(from, to)}`),
       h("div.row",
         wider && choices("Cases of", spans, view().cases ?? "day", (cases) => go({ cases })),
+        h("a.small", { href: auditLink(issue, to, dayNumber(to) - dayNumber(from) + 1), title: "Label random cases of these days, to see whether the estimate is right" }, "Audit these days"),
         h("button.quiet", { onclick: () => go({ day: null, cases: null }) }, "Close"))),
     await behind({ issue: issue.id, from, to, segment }),
   ];
@@ -97,33 +102,37 @@ const loadAlerts = loader(alertsCard, async () => {
   ];
 });
 
+const loadAudits = loader(auditsCard, () => audits(issue, status));
+
 function go(changes) {
   setView(changes);
   loadTrend();
 }
 
-function newest({ estimate, change }) {
+// Ranking a thousand issues takes a moment too.
+const loadNewest = loader(newestFigures, async () => {
+  const [{ estimate, change }] = (await get("overview", { issue: issue.id })).issues;
   const figure = (measure) => estimate[measure.fields[0]] != null && [measure.name, valueOf(estimate, measure), `95% interval ${intervalOf(estimate, measure) || "not known"}`];
   const moved = ["up", "down"].includes(change.direction);
+  fill(subtitle, `The newest window: ${days(estimate.first_day, estimate.day)}`, warningBadges(estimate));
   return [
     figures(...Object.values(MEASURES).map(figure),
       change.direction && ["Change", moved ? changeBadge(change) : "None clear", change.share_before != null && `from ${percent(change.share_before)} in the window before`]),
-    estimate.drift && h("p.notice.warn", DRIFT),
+    estimate.drift && h("p.notice.warn", DRIFT, " ", h("a", { href: auditLink(issue, estimate.day, status.window_days) }, "Audit this window"), " to find out."),
   ];
-}
+});
 
 loader(main, async () => {
   if (!/^\d+$/.test(view().id)) return card(null, empty("No issue chosen", "Pick one on the ", h("a", { href: "./" }, "overview"), "."));
   [status, issue] = await Promise.all([get("status"), get(`issues/${view().id}`)]);
   document.title = `${issue.name} · trend-monitor`;
-  const label = h("a.button", { href: link("label", { issue: issue.id }) }, "Label or edit");
-  const [standing] = issue.estimated && status.cases ? (await get("overview", { issue: issue.id })).issues : [];
-  const estimate = standing?.estimate;
   const title = h("header.row.spread",
-    h("div", h("h1", issue.name), estimate && h("p.muted", `The newest window: ${days(estimate.first_day, estimate.day)}`, warningBadges(estimate))),
-    label);
-  if (!standing) return [title, card(null, empty("No trend yet", "The active model does not know this issue. Label some examples, then ", h("a", { href: "models" }, "train"), "."))];
+    h("div", h("h1", issue.name), subtitle),
+    h("a.button", { href: link("label", { issue: issue.id }) }, "Label or edit"));
+  if (!issue.estimated) return [title, card(null, empty("No trend yet", "The active model does not know this issue. Label some examples, then ", h("a", { href: "models" }, "train"), "."))];
+  if (!status.cases) return [title, card(null, empty("No cases yet", h("a", { href: "data" }, "Bring in some cases"), " first."))];
   addEventListener("popstate", () => loadTrend());
-  loadTrend().then(() => loadAlerts());
-  return [title, newest(standing), trendCard, casesCard, alertsCard];
+  newestLoaded = loadNewest();
+  loadTrend().then(() => loadAlerts()).then(() => loadAudits()).then(() => location.hash === "#audits" && auditsCard.scrollIntoView());
+  return [title, newestFigures, trendCard, casesCard, alertsCard, auditsCard];
 })();

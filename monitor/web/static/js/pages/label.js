@@ -9,38 +9,51 @@ import { searching } from "../label/searching.js";
 import { loader, main } from "../page.js";
 import { badge, card, empty, heading } from "../parts.js";
 
+// Listing the issues reads every example, so nothing else waits for it.
+const side = h("section.card.stack");
+const switcher = h("div.row");
+
 loader(main, async () => {
-  const [status, { issues }] = await Promise.all([get("status"), get("issues", { retired: true })]);
-  if (!status.cases) {
+  if (!(await get("status")).cases) {
     return [heading("Label"), card(null, empty("No cases to label", h("a", { href: "data" }, "Bring in some cases"), " first."))];
   }
-  if (view().issue == null) return start(issues);
-  const issue = await get(`issues/${encodeURIComponent(view().issue)}`);
-  const go = (id) => (location.href = link("label", { issue: id }));
-  const others = select([["", "Search, or start an issue"], ...issues.filter(({ id, retired }) => !retired || id === issue.id).map(({ id, name }) => [id, name])], issue.id, go);
+  return view().issue == null ? start() : oneIssue(await get(`issues/${encodeURIComponent(view().issue)}`));
+})();
+
+function start() {
+  loader(side, async () => issueList((await get("issues", { retired: true })).issues))();
+  return [
+    heading("Label", "Search the cases, and start an issue from what you find."),
+    h(view().q ? "div.split" : "div.split.side-first", searching(), side),
+  ];
+}
+
+function oneIssue(issue) {
+  loader(switcher, async () => {
+    const others = (await get("issues")).issues.map(({ id, name }) => [id, name]);
+    const go = (id) => (location.href = link("label", { issue: id }));
+    return field("Issue", select([["", "Search, or start an issue"], ...others], issue.id, go));
+  })();
   return [
     h("header.row.spread.bottom",
       h("div", h("p.muted.small", "Labelling"), h("h1", issue.name)),
-      h("div.row.bottom", field("Issue", others), h("div.row", issueMenu(issue)))),
+      h("div.row.bottom", switcher, h("div.row", issueMenu(issue)))),
     issue.retired ? card(null, empty("This issue is retired", "The next model leaves it out.")) : judging(issue),
   ];
-})();
+}
 
-function start(all) {
+function issueList(all) {
   const [issues, retired] = [false, true].map((wanted) => all.filter((issue) => issue.retired === wanted));
   const named = (issue) => h("a.name", { href: link("label", { issue: issue.id }) }, issue.name);
   const item = (issue) => h("li",
     named(issue), " ", !issue.estimated && badge("Not trained"),
     h("span.range", `${whole(issue.accepted)} yes, ${whole(issue.rejected)} no`));
   return [
-    heading("Label", "Search the cases, and start an issue from what you find."),
-    h(view().q ? "div.split" : "div.split.side-first",
-      searching(),
-      card("Your issues",
-        issues.length ? h("ul.list.issue-list", issues.map(item)) : h("p.muted", "None yet. Search for a problem that you hear about, such as “password” or “refund”."),
-        retired.length > 0 && h("details", h("summary", `${whole(retired.length)} retired`), h("ul.list", retired.map((issue) => h("li", named(issue))))),
-        issues.length > 0 && h("div.row",
-          h("a.button", { href: "api/examples.csv", download: true }, "Export examples"),
-          h("a.small", { href: "api/examples.jsonl", download: true }, "as JSON Lines")))),
+    h("h2", "Your issues"),
+    issues.length ? h("ul.list.issue-list", issues.map(item)) : h("p.muted", "None yet. Search for a problem that you hear about, such as “password” or “refund”."),
+    retired.length > 0 && h("details", h("summary", `${whole(retired.length)} retired`), h("ul.list", retired.map((issue) => h("li", named(issue))))),
+    issues.length > 0 && h("div.row",
+      h("a.button", { href: "api/examples.csv", download: true }, "Export examples"),
+      h("a.small", { href: "api/examples.jsonl", download: true }, "as JSON Lines")),
   ];
 }
