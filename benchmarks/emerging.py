@@ -1,7 +1,7 @@
 """Emerging issues on real streams, with no model. Labels only judge what was found.
 
-Every figure comes from the scan stage running on a store. docs/emerging.md says which dates the
-constants were chosen on.
+Every figure comes from the scan stage running on a store. The rules were developed on
+firefox_support and its distractions, so those figures are not held out.
 """
 
 from collections import Counter

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from monitor.cases.days import to_date, to_datetime
 from monitor.cases.example import Example
+from monitor.cases.limits import MAX_ISSUES
 from monitor.cases.spreadsheet import write_csv
 from monitor.store import examples, issues, models
 from monitor.store.database import Db
@@ -57,7 +58,7 @@ class JsonLinesResponse(Download):
 def list_issues(
     store: StoreDep,
     retired: Annotated[bool, Query(description="Include the retired ones.")] = False,
-    limit: Annotated[int, Query(ge=1, le=issues.MAX_ISSUES)] = issues.MAX_ISSUES,
+    limit: Annotated[int, Query(ge=1, le=MAX_ISSUES)] = MAX_ISSUES,
     offset: Offset = 0,
 ) -> Issues:
     """The issues by name, with how many examples each has."""

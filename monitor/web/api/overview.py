@@ -10,7 +10,7 @@ from monitor.config import Method, TrendSettings
 from monitor.errors import NotFoundError
 from monitor.store import browsing, cases, estimates, examples, issues, rejects
 from monitor.trends.estimates import newest_complete_day
-from monitor.trends.history import History, open_history, require_history
+from monitor.trends.history import History, estimates_basis, open_history, require_history
 from monitor.trends.ranking import RankBy, rank_issues
 from monitor.web.access import ClockDep, SettingsDep, StoreDep, context_of
 from monitor.web.api.trends import Estimate, estimate_from
@@ -191,7 +191,7 @@ def _recent(
     first = day - RECENT_DAYS + 1
     gaps: list[float | None] = [None] * RECENT_DAYS
     recent = {issue: Recent(share=gaps[:], low=gaps[:], high=gaps[:]) for issue in issue_ids}
-    if history.info.estimated_with == settings.model_dump_json():
+    if history.info.estimated_with == estimates_basis(settings):
         for row in estimates.read(history.db, history.number, first, day, issue_ids):
             own, place = recent[row.issue], row.day - first
             own.share[place], own.low[place], own.high[place] = row.share, row.low, row.high

@@ -114,10 +114,10 @@ export function judging(issue) {
         stage,
         h("div.row.spread", h("div.row", buttons.y, buttons.n, buttons.s), buttons.u),
         last),
-      audit ? h("p.notice", `This is an audit: the cases are drawn at random from ${days(from, to)}. Answer for all of them.`) : card(null,
+      !audit && card(null,
         h("form.row.bottom", { onsubmit }, h("div.grow", field("Also draw cases that contain", words)), h("button", "Use these words")),
         h("p.muted.small", "Other cases are mixed in on purpose. A share can only be estimated from examples that were not picked for being easy."))),
-    progress.element);
+    audit ? card("An audit", h("p", `These cases are drawn at random from ${days(from, to)}. Your answers show how far off the estimate was.`)) : progress.element);
 }
 
 function staged(next, audited) {

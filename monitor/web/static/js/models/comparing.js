@@ -29,7 +29,7 @@ export function comparing(active, other) {
 
   const tabulate = loader(movements, async () => {
     const { issues } = await get(`models/${other.number}/comparison`);
-    const only = (row) => (row.mean_before == null) !== (row.mean_after == null) && [" ", badge(`Only in model ${(row.mean_after == null ? active : other).number}`)];
+    const only = (row) => (row.mean_before == null) !== (row.mean_after == null) && [" ", badge(`None by model ${(row.mean_after == null ? other : active).number}`)];
     return table([
       ["Issue", "th.name", (row) => [row.issue, only(row)]],
       [`Mean share, model ${active.number}`, "td.number.wide-only", (row) => percent(row.mean_before)],

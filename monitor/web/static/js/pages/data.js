@@ -49,7 +49,7 @@ const cases = uploadCard({
   lead: "An export from your help desk, as it is: CSV, Excel, JSON or Parquet. Each row needs a time and some text. Sending a file twice counts nothing twice.",
   kind: "cases",
   options: [...READING, "cost", "decimal", "updated"],
-  preview: (answer) => [h("h3", "The first rows"), caseList(answer.preview), rejectTable(answer.rejects)],
+  preview: (answer) => [h("h3", "The first rows"), caseList(answer.preview), answer.rejects.length > 0 && h("h3", "Rows that cannot be read"), rejectTable(answer.rejects)],
   stored(answer) {
     refresh();
     const counts = ["new", "replaced", "unchanged", "rejected", answer.forgotten && "forgotten"].filter(Boolean);

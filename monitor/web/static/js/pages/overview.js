@@ -33,7 +33,7 @@ const load = loader(main, async () => {
       total > SHOWN_ALERTS && h("a.small", { href: "alerts" }, `and ${whole(total - SHOWN_ALERTS)} more`)),
     card(null,
       h("div.row.spread", h("h2", "Issues"), tools(overview, by, q)),
-      allTied(overview, by) && h("p.notice", "The intervals are too wide to tell these issues apart. ", h("a", { href: "models" }, "See what would narrow them"), "."),
+      mostlyTied(overview, by) && h("p.notice", "The intervals are too wide to tell most of these apart. ", h("a", { href: "models" }, "See what would narrow them"), "."),
       overview.total ? ranking(overview, by, alerts) : empty("No issue to show", q ? "None has that in its name." : "Train a model on some examples."),
       pager(overview, (to) => go({ offset: to || null })),
       h("p.muted.small", "Under each estimate is its 95% interval. Ranks with “=” are tied: the data cannot tell them apart. A case can be about several issues, or none.")),
@@ -45,9 +45,9 @@ function go(changes) {
   load();
 }
 
-function allTied({ issues, offset }, by) {
-  const ranks = issues.map(({ rank }) => rank).filter(Boolean);
-  return by !== "change" && !view().q && offset === 0 && ranks.length > 2 && ranks.at(-1) === 1;
+function mostlyTied({ issues, offset }, by) {
+  const first = issues.filter(({ rank }) => rank === 1).length;
+  return by !== "change" && !view().q && offset === 0 && first > Math.max(2, issues.length / 2);
 }
 
 function problems(status) {
