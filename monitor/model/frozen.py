@@ -37,6 +37,10 @@ class IssueModel:
     anchor: Anchor
     audits: Audits
 
+    def looks_back(self, is_segment: bool) -> bool:
+        """Whether a window's figures can depend on days before that window."""
+        return is_segment or not self.anchor.settled or len(self.audits.days) > 0
+
     def estimate(
         self,
         daily: Histograms,

@@ -6,6 +6,7 @@ import numpy as np
 
 from monitor.cases.case import Case
 from monitor.cases.example import Example
+from monitor.cases.limits import MAX_EXAMPLES, MAX_ISSUES
 from monitor.config import Settings
 from monitor.errors import InputError
 from monitor.model.advice import TrainingReport, example_notes, report_issue, steady_note
@@ -25,8 +26,6 @@ from monitor.model.scorer import fit_scorer
 from monitor.model.stand_ins import STAND_INS, find_searches, with_stand_ins
 from monitor.quantify.calibration import LEAST_EXAMPLES
 
-MAX_ISSUES = 1_000
-MAX_EXAMPLES = 50_000
 _KEYWORD_SAMPLE = 4_000
 
 
