@@ -6,9 +6,12 @@ from functools import cache
 
 import numpy as np
 import protocol
+from data import stream_path
+from msgspec import structs
 from protocol import Stream
 
 from monitor.cases.example import Example
+from monitor.cases.text import clean_text
 from monitor.config import Settings, TrendSettings
 from monitor.model.frozen import Encode, Model
 from monitor.model.training import train
@@ -70,6 +73,13 @@ def means(values: Iterable[Floats], digits: int = 2) -> str:
 
 def joined(parts: Sequence[Judged], join: Callable = np.stack) -> Judged:
     return Judged(*(join([getattr(part, f.name) for part in parts]) for f in fields(Judged)))
+
+
+def as_ingested(name: str, segment: str | None = None) -> Stream:
+    """A stream with its text cleaned, as `monitor ingest` stores it."""
+    stream = protocol.load_stream(stream_path(name), segment=segment)
+    cases = [structs.replace(c, text=clean_text(c.text, strip_html=True)) for c in stream.cases]
+    return replace(stream, cases=cases)
 
 
 def run_trial(stream: Stream, draw: int) -> Trial:

@@ -10,7 +10,6 @@ import protocol
 import stream_commands
 import stream_quapy
 import stream_trials as trials
-from data import stream_path
 from scorecard import Scorecard
 from stream_trials import Judged, Trial, joined, means
 
@@ -145,7 +144,7 @@ def foreign_cases(card: Scorecard, runs: list[Trial], other: protocol.Stream) ->
 
 def main() -> None:
     card, changed = Scorecard(), {method: [] for method in METHODS}
-    streams = {name: protocol.load_stream(stream_path(name)) for name in protocol.STREAMS}
+    streams = {name: trials.as_ingested(name) for name in protocol.STREAMS}
     for name, stream in streams.items():
         runs = [trials.run_trial(stream, draw) for draw in range(protocol.DRAWS)]
         for method, kinds in measure(card, runs).items():
@@ -158,7 +157,7 @@ def main() -> None:
     for method, covered in changed.items():
         card.at_least(f"{method} covers changed", np.nanmean(np.concatenate(covered)), 90, "%")
     for name, segment in RELABELLED.items():
-        stream = protocol.load_stream(stream_path(name), segment=segment)
+        stream = trials.as_ingested(name, segment)
         measure(card, [trials.run_trial(stream, draw) for draw in range(RELABELLED_DRAWS)])
     card.exit()
 

@@ -1,0 +1,54 @@
+"""What the sentence encoder adds on firefox. It is slow, so the stream is cut to a stretch."""
+
+import time
+from dataclasses import replace
+
+import numpy as np
+import protocol
+import stream_trials as trials
+from scorecard import Scorecard
+from stream_trials import means
+
+from monitor.config import ScorerSettings, Settings
+from monitor.model.encoder import load_encoder
+
+ENCODER = "all-MiniLM-L6-v2"
+WEEKS_BEFORE, WEEKS_AFTER = 6, 8
+DRAWS = 3
+
+
+def main() -> None:
+    card, whole = Scorecard(), trials.as_ingested("firefox_support")
+    kept = whole.between(whole.cut - 7 * WEEKS_BEFORE, whole.cut + 7 * WEEKS_AFTER)
+    cases = [whole.cases[i] for i in kept]
+    stream = replace(whole, cases=cases, days=whole.days[kept], truth=whole.truth[kept])
+    card.heading(f"{stream.name}: {len(cases):,} cases, {DRAWS} draws")
+    texts, encoder = [case.text for case in cases], load_encoder(ENCODER)
+    started = time.process_time()
+    vectors = dict(zip(texts, encoder.encode(texts), strict=True))
+    card.note(
+        "cases encoded per second of CPU", round(len(texts) / (time.process_time() - started))
+    )
+
+    def encode(some):
+        return np.array([vectors[text] for text in some])
+
+    auc = {}
+    for name, encoding in ((None, None), (ENCODER, encode)):
+        settings, runs = Settings(scorer=ScorerSettings(encoder=name)), []
+        for draw in range(DRAWS):
+            labelled = protocol.draw_labelled(stream, draw)
+            examples = protocol.as_examples(stream, labelled)
+            stored = stream.before_cut
+            runs.append(trials.trained_on(stream, labelled, examples, stored, settings, encoding))
+        auc[name] = np.mean([issue.calibration.auc for run in runs for issue in run.model.issues])
+        for method in ("median_sweep", "steady"):
+            kinds = trials.over_draws(runs, method)
+            card.note(f"{name or 'no encoder'}, {method}: error", means(k.errors for k in kinds))
+            card.note("  width", means((kind.widths for kind in kinds), 1))
+    card.at_least("AUC with the encoder, against without", auc[ENCODER], auc[None])
+    card.exit()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,114 @@
+"""Examples that are no random sample, and audits, by the stream protocol.
+
+No file here says how it was gathered, so training has to tell that from the examples themselves.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+import protocol
+import stream_trials as trials
+from labelling import marking_words
+from protocol import Stream
+from scorecard import Scorecard
+from stream_trials import Trial, joined, means
+from streams import METHODS, WITH_TARGETS
+
+from monitor.cases.example import Example
+from monitor.model.auditing import audit_issues, corrected_model
+from monitor.quantify.histograms import Bools, Ints
+
+DRAWS = 2
+KEYWORDS = 3
+AUDITED_PER_WINDOW = 20
+
+Gather = Callable[[Stream, list[Bools], np.random.Generator], list[Example]]
+"""Is told, for each issue, which cases before the cut a search for its keywords finds."""
+
+
+def balanced(stream: Stream, _: list[Bools], rng: np.random.Generator) -> list[Example]:
+    """60 cases of each issue, and 100 of none."""
+    truth = stream.truth[: stream.before_cut]
+    parts = [_some(about, 60, rng) for about in truth.T] + [_some(~truth.any(axis=1), 100, rng)]
+    return protocol.as_examples(stream, np.unique(np.concatenate(parts)))
+
+
+def searched(stream: Stream, hits: list[Bools], rng: np.random.Generator) -> list[Example]:
+    """80 hits of each issue's search, judged for every issue."""
+    return protocol.as_examples(stream, np.unique(np.hstack([_some(h, 80, rng) for h in hits])))
+
+
+def searched_apart(stream: Stream, hits: list[Bools], rng: np.random.Generator) -> list[Example]:
+    """200 hits of each issue's search, judged for that issue alone."""
+    return [
+        replace(example, judged=frozenset([name]), labels=example.labels & {name})
+        for name, own in zip(stream.issues, hits, strict=True)
+        for example in protocol.as_examples(stream, _some(own, 200, rng))
+    ]
+
+
+def _some(members: Bools, size: int, rng: np.random.Generator) -> Ints:
+    return rng.permutation(np.flatnonzero(members))[:size]
+
+
+def search(stream: Stream) -> list[Bools]:
+    texts = [case.text.casefold() for case in stream.cases[: stream.before_cut]]
+    return [
+        np.array([any(word.casefold() in text for word in words[:KEYWORDS]) for text in texts])
+        for words in marking_words(stream)
+    ]
+
+
+def gathered(stream: Stream, gather: Gather, hits: list[Bools], draw: int) -> Trial:
+    examples = gather(stream, hits, np.random.default_rng(draw))
+    unmarked = [replace(example, drawn="unknown") for example in examples]
+    return trials.trained_on(stream, np.arange(0), unmarked, stream.before_cut)
+
+
+def with_trickle(trial: Trial, draw: int) -> Trial:
+    stream, rng = trial.stream, np.random.default_rng(draw)
+    windows = [stream.between(*span) for span in protocol.natural_windows(stream)]
+    fresh = [rng.choice(cases, AUDITED_PER_WINDOW, replace=False) for cases in windows]
+    examples = protocol.as_examples(stream, np.concatenate([trial.labelled, *fresh]))
+    audits = audit_issues(trial.model, examples, dict(enumerate(stream.issues, 1)), None)
+    return replace(trial, model=corrected_model(trial.model, audits))
+
+
+def measure(card: Scorecard, stream: Stream) -> None:
+    card.heading(f"{stream.name}: natural / tripled / fixed, {DRAWS} draws")
+    hits, spans = search(stream), protocol.natural_windows(stream)
+    for gather in (balanced, searched, searched_apart):
+        runs = [gathered(stream, gather, hits, draw) for draw in range(DRAWS)]
+        error = {}
+        for method in METHODS:
+            kinds = [
+                joined([trials.judge(run, method, spans, change) for run in runs])
+                for change in (None, protocol.tripled, protocol.fixed)
+            ]
+            error[method] = np.nanmean(kinds[0].errors)
+            card.note(f"{gather.__name__}, {method}: error", means(k.errors for k in kinds))
+            card.note("  coverage", means((kind.covered for kind in kinds), 0))
+        if gather is searched:
+            name = f"{stream.name}: searched, steady against median_sweep"
+            card.below(name, error["steady"], error["median_sweep"], "points")
+    plain = [trials.run_trial(stream, draw) for draw in range(DRAWS)]
+    audited = [with_trickle(run, draw) for draw, run in enumerate(plain)]
+    for method in METHODS:
+        both = [
+            joined([trials.judge_natural(r, method) for r in runs]) for runs in (plain, audited)
+        ]
+        name = f"random, {method}: error without / with {AUDITED_PER_WINDOW} audited a window"
+        card.note(name, means(each.errors for each in both))
+        card.note("  coverage", means((each.covered for each in both), 0))
+
+
+def main() -> None:
+    card = Scorecard()
+    for name in WITH_TARGETS:
+        measure(card, trials.as_ingested(name))
+    card.exit()
+
+
+if __name__ == "__main__":
+    main()
