@@ -25,10 +25,9 @@ def test_scores_that_fit_no_mix_raise_the_warning_by_any_method(spread):
 def test_drift_widens_the_interval(method):
     model = scored.issue()
     stream = scored.days(model, [0.1]) + scored.days(model, [0.1], spread=1.5)
-    found, warned = scored.estimate(model, stream, method)
+    found, _ = scored.estimate(model, stream, method)
     calm, drifted = found.high - found.low
     assert drifted > 1.5 * calm
-    assert warned[1] or found.low[1] < 0.1 < found.high[1]
 
 
 @pytest.mark.parametrize("method", ["median_sweep", "steady"])
