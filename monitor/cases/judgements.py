@@ -51,6 +51,7 @@ class Judge:
         self.columns = self._where.columns
         self._issue_in = {}
         if self._where.is_column_per_issue:
+            self._check_count(len(self._asked or self.columns))
             self._issue_in = {column: self._issue_of(column) for column in self.columns}
         self._stated_separator = settings.input.label_separator
         self._separator: str | None = None
@@ -126,7 +127,8 @@ class Judge:
         ]
         if not self._asked and not self._has_judged:
             notes += [
-                f"{shown(name)} is taken as an issue. If it means none, add --none {shown(name)}."
+                f"{shown(name)} is taken as an issue. If it means none, add --none {shown(name)}, "
+                "and --retire it if it is already stored."
                 for key, name in self._spellings.items()
                 if key in _LIKELY_NONE
             ]
@@ -155,7 +157,8 @@ class Judge:
     def _issue_of(self, column: str) -> str:
         """A lone yes/no column that is just called "label" is about the one issue asked for."""
         name = issue_of(column)
-        asked = [issue for issue in self._asked if name_key(issue) == name_key(name)]
+        asked = [issue for issue in self._asked if issue_key(issue) == issue_key(name)]
+        asked += [issue for issue in self._asked if name_key(issue) == name_key(name)]
         if len(self.columns) == 1 and name_key(name) in names.LABELS[0] and not asked:
             if len(self._asked) != 1:
                 raise InputError(
@@ -173,13 +176,16 @@ class Judge:
         self._blank_rows += 1
         self._first_blank_row = min(self._first_blank_row, position)
 
+    def _check_count(self, issues: int) -> None:
+        if issues > MAX_ISSUES:
+            raise InputError(
+                f"{self._sample.name} names {issues:,} issues, past the limit of {MAX_ISSUES:,}. "
+                "Choose some with --issues, or another column with --labels."
+            )
+
     def _check(self) -> None:
         where = f"{self._sample.name}: {shown(self.columns[0])}"
-        if len(self._all) > MAX_ISSUES:
-            raise InputError(
-                f"{where} names {len(self._all):,} issues, past the limit of "
-                f"{MAX_ISSUES:,}. Choose some with --issues, or check --labels."
-            )
+        self._check_count(len(self._all))
         if not self._all:
             raise InputError(
                 f"{where} names no issue. Add --issues A,B to say which ones these cases are not "

@@ -65,7 +65,7 @@ def find_label_columns(
         best, *rest = (group for groups in tiers for group in groups)
         return LabelColumns(best, _all_yes_or_no(sample, best), tuple(group[0] for group in rest))
     # Among many other columns, "escalated" and "active" are no issues.
-    others = [column for column in free if column not in yes_or_no and sample.values(column)]
+    others = [column for column in set(free).difference(yes_or_no) if sample.values(column)]
     if yes_or_no and len(others) <= 2 + len(fields.segments):
         blank = [column for column in free if not sample.values(column)]
         return LabelColumns(yes_or_no + tuple(c for c in blank if _PREFIXED.match(c)), True)
@@ -101,17 +101,20 @@ def answer(value: object) -> bool | None:
 
 def names_in(record: Record, columns: Iterable[str], separator: str | None) -> list[str] | None:
     """The labels that a row gives, or None if its cells are blank."""
-    found: list[str] | None = None
+    found: list[str] = []
+    is_blank_row = True
     for column in columns:
         value = find(record, column)
         if isinstance(value, str) and len(value) > MAX_LABEL_CELL_LENGTH:
             limit = f"{MAX_LABEL_CELL_LENGTH:,} characters"
             raise BadRecordError(f"{column} is longer than the limit of {limit}")
         if (listed := _listed(value)) is not None:
-            found = [*(found or []), *listed]
+            found += listed
+            is_blank_row = False
         for cell in _cells(value):
-            found = [*(found or []), *(cell.split(separator) if separator else [cell])]
-    return found and [name for part in found if (name := " ".join(part.split()))]
+            found += cell.split(separator) if separator else [cell]
+            is_blank_row = False
+    return None if is_blank_row else [name for part in found if (name := " ".join(part.split()))]
 
 
 def find_separator(

@@ -11,7 +11,6 @@ from monitor.cases.tables import check_width
 from monitor.errors import InputError
 
 _BATCH_ROWS = 128
-"""Few, since a dictionary can repeat one huge value in every row at no cost on disk."""
 
 
 def parquet_contents(source: Source) -> Contents:
@@ -22,7 +21,9 @@ def parquet_contents(source: Source) -> Contents:
         if max(groups, default=0) > MAX_UNPACKED_BYTES:
             limit = f"{MAX_UNPACKED_BYTES // MIB:,} MiB"
             raise InputError(f"{source.name} has a row group larger than the limit of {limit}")
-        return Contents("Parquet", lambda: _rows(source), file.schema_arrow.names)
+        # A dictionary can repeat one value, as large as its group, in every row of a batch.
+        rows = min(_BATCH_ROWS, max(1, source.allowance(source.size) // max([*groups, 1])))
+        return Contents("Parquet", lambda: _rows(source, rows), file.schema_arrow.names)
 
 
 @contextmanager
@@ -43,10 +44,10 @@ def _opened(source: Source) -> Iterator[Any]:
             raise source.damaged(error) from None
 
 
-def _rows(source: Source) -> Iterator[Row]:
+def _rows(source: Source, batch_rows: int) -> Iterator[Row]:
     position = unpacked = 0
     with _opened(source) as file:
-        for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
+        for batch in file.iter_batches(batch_rows, use_threads=False):
             unpacked += batch.nbytes
             source.check_expansion(unpacked, source.size)
             columns = [_values(column) for column in batch.columns]
@@ -67,6 +68,6 @@ def _values(column: Any) -> list[object]:
     except OverflowError:  # A year past 9999 should cost its own row alone.
         values = column.cast(pyarrow.string()).to_pylist()
     if pyarrow.types.is_map(column.type):
-        values = [value and dict(value) for value in values]
+        values = [pairs and {str(key): value for key, value in pairs} for pairs in values]
     # A null is an empty cell, and says nothing about a known case's field.
     return ["" if value is None else value for value in values]

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -38,8 +39,18 @@ class Sample:
 
     def values(self, column: str) -> list[Any]:
         """Those that are not blank."""
-        found = (find(record, column) for record in self.records)
-        return [value for value in found if _is_filled(value)]
+        if column in self._by_column:
+            return self._by_column[column]
+        return list(filter(_is_filled, (find(record, column) for record in self.records)))
+
+    @cached_property
+    def _by_column(self) -> dict[str, list[Any]]:
+        values: dict[str, list[Any]] = {column: [] for column in self.columns}
+        for record in self.records:
+            for column, value in _fields(record):
+                if column in values and _is_filled(value):
+                    values[column].append(value)
+        return values
 
     def column(self, name: str) -> str | None:
         """The file's own spelling of a name that the user gave."""

@@ -77,8 +77,12 @@ class Source:
         self.progress = min(1.0, (position + len(data)) / max(self.size, 1))
         return data
 
+    def allowance(self, packed: int) -> int:
+        """The most that so many bytes may expand to."""
+        return FREE_EXPANSION_BYTES + packed * self.max_expansion
+
     def check_expansion(self, unpacked: int, packed: int) -> None:
-        if unpacked > FREE_EXPANSION_BYTES + packed * self.max_expansion:
+        if unpacked > self.allowance(packed):
             raise InputError(
                 f"{self.name} expands more than the limit of {self.max_expansion} times. "
                 "If that is right, raise the setting input.max_expansion."

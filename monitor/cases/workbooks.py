@@ -14,6 +14,8 @@ from monitor.cases.text import shown
 from monitor.config import Settings
 from monitor.errors import InputError
 
+_WITH_CELLS = re.compile(r"^xl/.*(?:sheet|strings).*\.xml$", re.I)
+"""Other parts are not parsed: Excel itself writes drawings that are not well-formed XML."""
 _REFERENCE = re.compile(r"([A-Za-z]+)(\d+)")
 
 
@@ -83,12 +85,14 @@ def _cell_rows(source: Source, sheet: Any) -> Iterator[CellRow]:
 
 def _check_size(source: Source, file: IO[bytes]) -> None:
     with zipfile.ZipFile(file) as archive:
+        if "xl/workbook.bin" in archive.namelist():
+            raise InputError(f"{source.name} is a binary workbook. Save it as XLSX or CSV.")
         parts = archive.infolist()
         size = _Size(source, sum(part.file_size for part in parts))
         # Shared strings come first, since cells repeat them by number.
         for part in sorted(parts, key=lambda part: "sharedstrings" not in part.filename.lower()):
             with archive.open(part) as stream:
-                size.add_part(stream)
+                size.add_part(stream, is_xml=_WITH_CELLS.search(part.filename) is not None)
 
 
 class _Size:
@@ -104,7 +108,7 @@ class _Size:
         self._is_shared = False
         self._check()
 
-    def add_part(self, stream: IO[bytes]) -> None:
+    def add_part(self, stream: IO[bytes], *, is_xml: bool) -> None:
         parser = expat.ParserCreate()
         parser.buffer_text = True
         parser.StartElementHandler = self._start
@@ -112,7 +116,6 @@ class _Size:
         parser.StartDoctypeDeclHandler = self._refuse_entities
         self._rows = self._columns = self._row = 0
         self._within = ""
-        is_xml = stream.peek(64).lstrip(b"\xef\xbb\xbf \r\n").startswith(b"<")  # type: ignore[attr-defined]
         # Reading to the end also proves that the part is no larger than the archive says.
         while chunk := stream.read(MIB):
             if is_xml:

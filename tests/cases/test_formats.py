@@ -32,6 +32,12 @@ def zipped(**members):
     return out.getvalue()
 
 
+def with_a_drawing(book):
+    with zipfile.ZipFile(out := io.BytesIO(book), "a") as archive:
+        archive.writestr("xl/drawings/vmlDrawing1.vml", "<xml><font>a<br></font></xml>")
+    return out.getvalue()
+
+
 SAVED = {
     "csv": CSV,
     "tsv": as_csv(ROWS, delimiter="\t"),
@@ -69,6 +75,7 @@ SAVED = {
     "xlsx, all text": as_xlsx(ROWS),
     "xlsx, with a margin": as_xlsx([["Report"], [], *([None, *row] for row in TYPED)]),
     "xlsx, second sheet": as_xlsx(Notes=[["Read me first"]], Tickets=TYPED),
+    "xlsx, with a drawing": with_a_drawing(as_xlsx(TYPED)),
     "parquet": as_parquet(TYPED),
     "gzip": gzip.compress(CSV.encode()),
     "gzip, two members": b"".join(gzip.compress(line.encode()) for line in LINES.splitlines(True)),
