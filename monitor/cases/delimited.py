@@ -42,7 +42,7 @@ def delimited_contents(source: Source, encoding: str, settings: Settings) -> Con
         lambda: table_rows(
             _split(text_lines(source, encoding), separator, encoding),
             header,
-            lambda note: notes.update(footer=note),
+            notes,
         ),
         header.names,
         # Semicolons are what a spreadsheet writes where the comma is the decimal mark.

@@ -55,13 +55,7 @@ def find_header(rows: Iterable[CellRow], fields: FieldSettings) -> Header | None
     }
     if not top:
         return None
-    stated = [
-        fields.id,
-        fields.timestamp,
-        fields.cost,
-        *(fields.text or []),
-        *(fields.labels or []),
-    ]
+    stated = [fields.id, fields.timestamp, *(fields.text or []), *(fields.labels or [])]
     wanted = {name_key(name) for name in stated if name}
     parts = {position: _parts_named(cells, wanted) for position, cells in top.items()}
     position = max(top, key=lambda at: (parts[at], len(_filled(top[at]))))
@@ -79,14 +73,14 @@ def find_header(rows: Iterable[CellRow], fields: FieldSettings) -> Header | None
     return Header(position, columns, fit, bool(is_text) or is_prose)
 
 
-def table_rows(
-    rows: Iterable[CellRow], header: Header, note: Callable[[str], None]
-) -> Iterator[Row]:
+def table_rows(rows: Iterable[CellRow], header: Header, notes: dict[str, str]) -> Iterator[Row]:
     """The records under the header. Blank rows, repeated headers and the footer are left out."""
     to_record = _record_maker(header.names)
     known = {name.casefold() for name in header.names}
     held: list[tuple[int, Cells]] = []
     last_blank = -1
+    if header.position > 1:
+        notes["title"] = f"Skipped the title in {_span(1, header.position - 1)}."
     for position, cells in dropwhile(lambda row: row[0] <= header.position, rows):
         if isinstance(cells, Unreadable):
             yield position, cells
@@ -111,13 +105,16 @@ def table_rows(
         if position > header.position + 1 or not _is_units(cells):
             yield position, to_record(cells)
     if held:
-        places = f"rows {held[0][0]} to {held[-1][0]}" if held[1:] else f"row {held[0][0]}"
-        note(f"Skipped the footer in {places}.")
+        notes["footer"] = f"Skipped the footer in {_span(held[0][0], held[-1][0])}."
 
 
 def check_width(name: str, columns: int) -> None:
     if columns > MAX_COLUMNS:
         raise InputError(f"{name} has more columns than the limit of {MAX_COLUMNS:,}")
+
+
+def _span(first: int, last: int) -> str:
+    return f"row {first}" if first == last else f"rows {first} to {last}"
 
 
 def _filled(cells: Cells) -> list[Any]:
@@ -132,7 +129,7 @@ def _parts_named(cells: Cells, wanted: set[str]) -> int:
     words = [cell for cell in _filled(cells[:MAX_COLUMNS]) if isinstance(cell, str)]
     parts = names.kinds_named(words) + len(wanted.intersection(map(name_key, words)))
     # "Created, 2026-03-01" is about the export, or is a case.
-    return 0 if parts and _has_date(cells) else parts
+    return 0 if 0 < parts < 3 and _has_date(cells) else parts
 
 
 def _first_wide_row(top: dict[int, Cells], parts: dict[int, int]) -> int:

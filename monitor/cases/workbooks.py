@@ -50,9 +50,7 @@ def workbook_contents(source: Source, settings: Settings) -> Contents:
         notes["sheets"] = f"Sheets not read: {', '.join(others)}. Choose one with --sheet."
     return Contents(
         f"XLSX, sheet {shown(name)}",
-        lambda: table_rows(
-            _cell_rows(source, sheets[name]), headers[name], lambda note: notes.update(footer=note)
-        ),
+        lambda: table_rows(_cell_rows(source, sheets[name]), headers[name], notes),
         headers[name].names,
         None,
         notes,

@@ -140,6 +140,11 @@ def test_a_bad_line_costs_no_other(line, place):
     assert [reject.origin.position for reject in file.rejects] == [place + 1]
 
 
+def test_skipped_rows_are_told():
+    notes = read(SAVED["titles"] + "Total,,,1247\n").notes
+    assert notes == "Skipped the title in rows 1 to 3.\nSkipped the footer in row 8."
+
+
 def test_a_file_with_no_header_keeps_its_first_row():
     file = read("2026-03-01,The battery dies by noon\n2026-03-02,I can not log in\n")
     assert file.times == ["2026-03-01 00:00", "2026-03-02 00:00"]
