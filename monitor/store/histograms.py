@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -105,7 +106,7 @@ def holds(db: Db, model: int, packed: Mapping[Key, bytes | None]) -> bool:
 
 
 def read_daily(
-    db: Db, model: int, segment: int, columns: Collection[int], first_day: int, last_day: int
+    db: Db, model: int, segment: int, columns: Collection[int], span: range, *, costs: bool
 ) -> Iterator[tuple[int, Histograms]]:
     """For each of the model's issues named by position, in order, a row for every day."""
     blocks = defaultdict(list)
@@ -117,12 +118,13 @@ def read_daily(
                 histograms.c.model == model,
                 histograms.c.segment == segment,
                 histograms.c.block == block,
-                histograms.c.day.between(first_day, last_day),
+                histograms.c.day.between(span.start, span.stop - 1),
             )
         )
-        stored = [(day - first_day, packing.unpack(packed)) for day, packed in rows]
         offsets = [column % BLOCK_ISSUES for column in wanted]
-        yield from zip(wanted, _by_issue(stored, offsets, last_day - first_day + 1), strict=True)
+        unpack = partial(packing.unpack, wanted=range(offsets[0], offsets[-1] + 1), costs=costs)
+        stored = [(day - span.start, unpack(packed)) for day, packed in rows]
+        yield from zip(wanted, _by_issue(stored, offsets, len(span)), strict=True)
 
 
 def _by_issue(
@@ -135,9 +137,8 @@ def _by_issue(
         dense = np.zeros((5 if has_costs else 1, length, BINS), np.int64)
         for (row, cells), split in zip(stored, splits, strict=True):
             own = slice(split[offset], split[offset + 1])
-            dense[: len(cells.values), row, cells.columns[own] - offset * BINS] = cells.values[
-                :, own
-            ]
+            values = cells.values[:, own]
+            dense[: len(values), row, cells.columns[own] - offset * BINS] = values
         if has_costs:
             yield Histograms(*packing.in_real_units(dense))
         else:

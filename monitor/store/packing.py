@@ -94,7 +94,8 @@ def same(first: bytes | None, second: bytes | None) -> bool:
         return False
 
 
-def unpack(packed: bytes) -> Cells:
+def unpack(packed: bytes, wanted: range = range(BLOCK_ISSUES), *, costs: bool = True) -> Cells:
+    """The cells of some of the block's issues, given by their place in it."""
     try:
         data = np.frombuffer(_codec.decompress(packed), np.uint8)
     except zstandard.ZstdError:
@@ -102,8 +103,10 @@ def unpack(packed: bytes) -> Cells:
     planes, issues = int(data[0]), int(data[1])
     end_of_bits = 2 + issues * BINS // 8
     columns = np.flatnonzero(np.unpackbits(data[2:end_of_bits]).view(np.bool_))
-    values = data[end_of_bits:].reshape(8, -1).T.copy().view("<i8")
-    return Cells(issues, columns, values.reshape(planes, -1))
+    own = slice(*columns.searchsorted([wanted.start * BINS, wanted.stop * BINS]))
+    by_byte = data[end_of_bits:].reshape(8, planes, -1)[:, : planes if costs else 1, own]
+    values = np.ascontiguousarray(by_byte.transpose(1, 2, 0)).view("<i8")
+    return Cells(issues, columns[own], values[:, :, 0])
 
 
 def _pack(used: NDArray[np.bool_], values: Ints) -> bytes:

@@ -55,17 +55,19 @@ def estimate_trends(history: History, settings: TrendSettings, query: Query) -> 
     )
     if not len(windows):
         return []
-    # Days after the last window are not read, so they cannot sway it.
-    days = range(history.days.start, min(int(windows.last[-1]) + 1, history.days.stop))
-    starts, stops = windows.first - days.start, windows.last + 1 - days.start
-
     # Exclusive shares are scaled by their sum, which takes every issue.
     needed = None if settings.exclusive else query.issue_ids
+    is_segment = query.segment is not None
+    first = history.days.start
+    if not any(issue.looks_back(is_segment) for issue in history.model.issues):
+        first = max(first, int(windows.first[0]))
+    # Days after the last window are not read, so they cannot sway it.
+    days = range(first, min(int(windows.last[-1]) + 1, history.days.stop))
+    starts, stops = windows.first - days.start, windows.last + 1 - days.start
+
     found = []
     for issue, daily in history.daily(needed, query.segment, days):
-        estimates, drift = issue.estimate(
-            daily, days.start, starts, stops, settings, is_segment=query.segment is not None
-        )
+        estimates, drift = issue.estimate(daily, days.start, starts, stops, settings, is_segment)
         found.append(Series(issue.id, windows, estimates, drift))
     if settings.exclusive and found:
         pooled = daily.pooled(starts.clip(0), stops.clip(max=len(days)))

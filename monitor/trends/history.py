@@ -63,8 +63,13 @@ class History:
         issue_ids: Collection[int] | None = None,
         segment: Segment | None = None,
         days: range | None = None,
+        *,
+        costs: bool = True,
     ) -> Iterator[tuple[IssueModel, Histograms]]:
-        """Each issue's histograms, with a row for each of `days`; by default all of both."""
+        """Each issue's histograms, with a row for each of `days`; by default all of both.
+
+        Without `costs` they are quicker to read, and look as if no case had one.
+        """
         days = self.days if days is None else days
         columns = [
             column
@@ -73,7 +78,7 @@ class History:
         ]
         number = ALL_CASES if segment is None else self._segment_number(segment)
         for column, daily in histograms.read_daily(
-            self.db, self.number, number, columns, days.start, days.stop - 1
+            self.db, self.number, number, columns, days, costs=costs
         ):
             yield self.model.issues[column], daily
 

@@ -15,6 +15,7 @@ RankBy = Literal["count", "cost", "change"]
 
 Figures = dict[str, Any]
 """One window's `status`, `cases`, `drift` and the figures of an estimate, None for null."""
+_FIGURES = ("status", "cases", "drift", *stored.FIGURES)
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,8 @@ def rank_issues(
     figures = window_figures(history, settings, day, segment)
     before = window_figures(history, settings, day - length, segment)
     changes = {}
-    for issue, daily in history.daily(None, segment, range(day - 2 * length + 1, day + 1)):
+    both = range(day - 2 * length + 1, day + 1)
+    for issue, daily in history.daily(None, segment, both, costs=False):
         earlier, recent = daily.cases.reshape(2, 1, length, -1).sum(axis=2)
         statistic = change_between(recent, earlier, issue.calibration.probability)[0]
         changes[issue.id] = 0.0 if issue.calibration.weak else float(statistic)
@@ -74,9 +76,8 @@ def window_figures(
 ) -> dict[int, Figures]:
     """By issue id: the stored estimates if they are current for that day, or else new ones."""
     if segment is None and history.has_estimates(settings, day):
-        names = ("status", "cases", "drift", *stored.FIGURES)
-        rows = stored.read(history.db, history.number, day, day)
-        if found := {row.issue: {name: row._mapping[name] for name in names} for row in rows}:
+        rows = (row._mapping for row in stored.read(history.db, history.number, day, day))
+        if found := {row["issue"]: {name: row[name] for name in _FIGURES} for row in rows}:
             return found
     return {
         series.issue_id: series.estimates.row(0) | {"drift": bool(series.drift[0])}

@@ -49,7 +49,8 @@ def test_a_window_pools_its_days_and_finds_the_change(history):
 
 def test_a_range_changes_no_figure(history):
     some = rows(history, first_day=FIRST_DAY + 10, last_day=FIRST_DAY + 15)
-    assert some == rows(history)[10:16]
+    # A matrix product rounds its last digit differently for another number of rows.
+    assert some == [pytest.approx(row, rel=1e-12) for row in rows(history)[10:16]]
     assert rows(history, first_day=FIRST_DAY + 99) == []
 
 
