@@ -96,10 +96,9 @@ def print_tables(columns: dict[Size, Column]) -> None:
     of_rows("Bias, in points", lambda c, row: c.truth.errors(row).mean())
     of_rows("Normalised cross-entropy, in bits", lambda c, r: c.truth.cross_entropy(r).mean(), 4)
     of_rows("No answer, scored above as 0, in %", lambda _, row: 100 * np.isnan(row).mean(), 1)
-    of_ours("Shares covered, in %", _shares_covered)
     of_ours("Mean width of a share's interval, in points", lambda _, e: 100 * _width(e))
-    of_ours("Total costs covered, in %", _totals_covered)
-    of_ours("Mean costs covered, in %", _means_covered)
+    for what, covered in COVERED.items():
+        of_ours(f"Intervals that cover the true {what}, in %", covered)
 
 
 def _width(found: Estimates) -> float:
@@ -119,6 +118,9 @@ def _means_covered(_: Column, found: Estimates) -> float:
     return coverage(found.cost_mean_low, protocol.POSITIVE_COST, found.cost_mean_high)
 
 
+COVERED = {"shares": _shares_covered, "total costs": _totals_covered, "mean costs": _means_covered}
+
+
 def judge(columns: dict[Size, Column], card: Scorecard) -> None:
     for size, column in columns.items():
         card.heading(f"{size[0]} positive and {size[1]:,} negative examples")
@@ -135,7 +137,7 @@ def judge(columns: dict[Size, Column], card: Scorecard) -> None:
             rival = min(rivals, key=rivals.get)
             card.below(f"{label}: against {rival}", best, rivals[rival], "points")
         for method in (DEFAULT, BEST):
-            for what, covered in (("shares", _shares_covered), ("total costs", _totals_covered)):
+            for what, covered in COVERED.items():
                 percent = covered(column, column.ours[method])
                 card.between(f"{label}: {method}, {what} covered", percent, 93, 97, "%")
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import paper_protocol as protocol
+from matplotlib import rcdefaults
 from matplotlib.figure import Figure
 from paper_protocol import Size, Split, Truth
 
@@ -53,6 +54,7 @@ def draw(curves: Curves, folder: Path) -> None:
         axes.minorticks_off()
         axes.set_title(f"100 positive and {negatives:,} negative examples", size=10)
 
+    rcdefaults()  # Importing QuaPy changes them.
     for name, plot in (("error-by-examples", by_examples), ("error-by-share", by_share)):
         figure = Figure(figsize=(10, 3.8), layout="constrained")
         panels = figure.subplots(1, 2, sharey=True)

@@ -15,6 +15,9 @@ from monitor.quantify.intervals import Z, noise_of
 from monitor.quantify.probabilities import posteriors
 from monitor.quantify.shares import sweep_values
 
+_UNCORRECTED = 0.2
+"""How far a miscounted negative is priced as a positive: the mean comes from purer thresholds."""
+
 
 @dataclass(frozen=True)
 class CostBounds:
@@ -59,7 +62,8 @@ def cost_bounds(
 
     one = np.ones(len(windows))
     of_share = variance(windows.costed, one, one)
-    of_total = variance(windows.cost_squares, positive_mean, negative_mean)
+    false_cost = negative_mean + _UNCORRECTED * (positive_mean - negative_mean)
+    of_total = variance(windows.cost_squares, positive_mean, false_cost)
     of_mean = variance(deviations, 0 * one, negative_mean - positive_mean)
     unseen = (deviations * (positive + miscount)).sum(axis=1) * (1 - costed / size) / costed**2
 
@@ -72,9 +76,9 @@ def cost_bounds(
     total_low = np.where(low > 0, np.maximum(total - below, 0), 0)
     total_high = np.minimum(total + above, most)
 
-    # A mean is a total over a share, and so is far less sure where the share may be 0.
+    # A mean is a total over a share, and so is less sure the smaller the share may be.
     reach = np.maximum(Z**2, (high - low) ** 2 / (4 * of_share))
-    margin = np.sqrt(reach * of_mean + Z**2 * unseen) / np.where(low > 0, p, p / 2)
+    margin = np.sqrt(reach * of_mean + Z**2 * unseen) / np.maximum(np.sqrt(p * low), p / 4)
     return CostBounds(
         total_low * size,
         total_high * size,

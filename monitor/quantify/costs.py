@@ -72,7 +72,6 @@ COST_METHODS: dict[str, CostMethod] = {
     "top_30": top_30,
     "top_half": top_half,
 }
-CORRECTED = (median_precision_corrected, precision_corrected, mixture_average)
 
 
 def cost_method_named(name: str) -> CostMethod:

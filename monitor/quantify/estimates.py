@@ -121,8 +121,8 @@ def _costs(
 ) -> list[Floats]:
     method = costs.cost_method_named(cost_method)
     mean = corrected = method(windows, share, calibration)
-    if method not in costs.CORRECTED:
-        # An uncorrected method gets a corrected interval, stretched to reach its own estimate.
+    if method is not costs.median_precision_corrected:
+        # The others are biased or noisier, so they get its interval, stretched to their estimate.
         corrected = costs.median_precision_corrected(windows, share, calibration)
     bounds = cost_bounds(windows, calibration, share, low, high, corrected)
     if cost_method == "classify_total":

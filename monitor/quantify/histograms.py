@@ -1,7 +1,6 @@
 """Score histograms: all that any method needs to know about a set of cases."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, Self
 
 import numpy as np
@@ -43,19 +42,28 @@ class Histograms:
         return len(self.cases)
 
     def __getitem__(self, rows: slice | NDArray[Any]) -> Self:
-        return self._each(lambda plane: plane[rows])
+        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     def pooled(self, starts: Ints, stops: Ints) -> Self:
-        """A row for each span: the sum of the rows from its start up to, not including, its stop."""
+        """For each span, the sum of the rows from its start up to, not including, its stop."""
+        counts = (_by_running_sums(plane, starts, stops) for plane in (self.cases, self.costed))
+        costs = (_row_by_row(plane, starts, stops) for plane in (self.cost, self.cost_squares))
+        return type(self)(*counts, *costs)
 
-        def pool(plane: Floats) -> Floats:
-            if not plane.any():
-                return np.zeros((len(starts), BINS))
-            running = np.concatenate([np.zeros((1, BINS)), plane.cumsum(axis=0)])
-            return running[stops] - running[starts]
 
-        return self._each(pool)
+def _by_running_sums(plane: Floats, starts: Ints, stops: Ints) -> Floats:
+    """Exact for whole numbers."""
+    if not plane.any():
+        return np.zeros((len(starts), BINS))
+    running = np.concatenate([np.zeros((1, BINS)), plane.cumsum(axis=0)])
+    return running[stops] - running[starts]
 
-    def _each(self, change: Callable[[Floats], Floats]) -> Self:
-        planes = (self.cases, self.costed, self.cost, self.cost_squares)
-        return type(self)(*map(change, planes))
+
+def _row_by_row(plane: Floats, starts: Ints, stops: Ints) -> Floats:
+    """In a running sum, one huge cost would take the precision of every later span."""
+    sums = np.zeros((len(starts), BINS))
+    if plane.any():
+        padded = np.concatenate([plane, np.zeros((1, BINS))])
+        for step in range(np.max(stops - starts, initial=0)):
+            sums += padded[np.where(starts + step < stops, starts + step, -1)]
+    return sums

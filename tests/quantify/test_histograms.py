@@ -17,3 +17,13 @@ def test_pooling_sums_each_span_of_rows():
     np.testing.assert_array_equal(pooled.cases, expected)
     np.testing.assert_array_equal(pooled.costed, 0 * expected)
     np.testing.assert_array_equal(pooled.cost_squares, 4 * expected)
+
+
+def test_a_spans_costs_depend_on_no_other_row():
+    cost = np.random.default_rng(0).random((10, BINS))
+    cost[0] = 1e9
+    daily = Histograms(np.ones_like(cost), np.ones_like(cost), cost, cost**2)
+    among_all = daily.pooled(np.array([3, 0]), np.array([7, 10]))
+    alone = daily[3:7].pooled(np.array([0]), np.array([4]))
+    np.testing.assert_array_equal(among_all.cost[:1], alone.cost)
+    np.testing.assert_array_equal(among_all.cost_squares[:1], alone.cost_squares)
