@@ -50,7 +50,10 @@ def test_a_window_pools_its_days_and_finds_the_change(history):
 def test_a_range_changes_no_figure(history):
     some = rows(history, first_day=FIRST_DAY + 10, last_day=FIRST_DAY + 15)
     # A matrix product rounds its last digit differently for another number of rows.
-    assert some == [pytest.approx(row, rel=1e-12) for row in rows(history)[10:16]]
+    assert some == [
+        {key: pytest.approx(v, rel=1e-12) if isinstance(v, float) else v for key, v in row.items()}
+        for row in rows(history)[10:16]
+    ]
     assert rows(history, first_day=FIRST_DAY + 99) == []
 
 
