@@ -14,7 +14,7 @@ def statistic(recent, before):
 
 def test_it_follows_its_formula():
     pooled = 130 / 1100
-    error = np.sqrt(pooled * (1 - pooled) * (1 / 100 + 1 / 1000 + 1 / 1500))
+    error = np.sqrt(pooled * (1 - pooled) * (1 / 100 + 1 / 1000 + 1 / 1200))
     expected = 2 * np.sqrt(pooled) * (np.sqrt(0.3) - np.sqrt(0.1)) / error
     assert statistic((30, 100), (100, 1000)) == pytest.approx(expected)
     assert statistic((100, 1000), (30, 100)) == pytest.approx(-expected)

@@ -9,7 +9,7 @@ from monitor.config import Rule, TrendSettings
 from monitor.quantify.histograms import Bools, Floats
 from monitor.store import estimates
 from monitor.trends.estimates import Query, estimate_trends
-from monitor.trends.history import History
+from monitor.trends.history import History, estimates_basis
 
 LIMITED: dict[Rule, str] = {
     "share_limit": "share",
@@ -73,7 +73,7 @@ def read_figures(
 def _stale_from(history: History, settings: TrendSettings, live: bool) -> int:
     """The first day whose stored estimates are missing or out of date."""
     last = estimates.last_day(history.db, history.number)
-    if last is None or history.info.estimated_with != settings.model_dump_json():
+    if last is None or history.info.estimated_with != estimates_basis(settings):
         return history.days.start
     changed = (day.day for day in history.stored_days if day.revision != day.estimated_revision)
     stale = min(last + 1, history.days.stop, *(() if live else changed))

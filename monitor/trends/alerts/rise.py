@@ -51,7 +51,7 @@ def rise(days: Moments, threshold: float, min_rise: float, background: float) ->
     surely = np.where(fires, (excess - doubt) * crowding, 0).max(axis=0)
     return Verdicts(
         fires=fires.any(axis=0) & (days.cases > 0),
-        holds=holds.any(axis=0),
+        holds=holds.max(axis=0),
         since=starts[best],
         evidence=statistic[best],
         level=np.maximum((excess * crowding)[best], surely),
