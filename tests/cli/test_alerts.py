@@ -29,7 +29,7 @@ def test_the_whole_history_is_listed_with_no_service(monitor, path):
     assert wanted.items() <= rise.items()
     assert "2024-03-22" < rise["ended"] <= "2024-04-01"
     assert (no_data["issue"], no_data["rule"], no_data["ended"]) == (None, "no_data", None)
-    assert "screen has been up since 2024-03-22" in monitor("alerts", "--store", path).out
+    assert "screen went up on 2024-03-22" in monitor("alerts", "--store", path).out
 
 
 @pytest.mark.parametrize(

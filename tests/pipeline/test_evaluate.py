@@ -350,9 +350,9 @@ def test_only_changed_days_are_read_again(world, monkeypatch):
     world.evaluator.step()
     read, read_daily = [], histograms.read_daily
 
-    def recorded(*arguments):
+    def recorded(*arguments, **options):
         read.append(arguments[-2:])
-        return read_daily(*arguments)
+        return read_daily(*arguments, **options)
 
     monkeypatch.setattr(histograms, "read_daily", recorded)
     world.evaluator.step()

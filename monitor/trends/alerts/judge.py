@@ -92,7 +92,7 @@ class Judge:
             day.day: (day.revision, day.cases) for day in history.stored_days if day.day in rows
         }
         for run in _runs(day for day in seen if seen[day] != self._seen.get(day)):
-            for issue, daily in history.daily(self._issue_ids, days=run):
+            for issue, daily in history.daily(self._issue_ids, days=run, costs=False):
                 new = rules.moments(issue, daily)
                 columns = slice(run.start - first, run.stop - first)
                 self._sums[issue.id][:, columns] = new.cases, new.total, new.squares

@@ -19,7 +19,7 @@ def standout_segment(history: History, issue: IssueModel, span: range) -> Segmen
     starts, stops = np.array([0, len(before)]), np.array([len(before), len(days)])
 
     def before_and_after(segment: Segment | None) -> Moments:
-        ((_, daily),) = history.daily([issue.id], segment, days)
+        ((_, daily),) = history.daily([issue.id], segment, days, costs=False)
         return moments(issue, daily).pooled(starts, stops)
 
     whole = before_and_after(None)

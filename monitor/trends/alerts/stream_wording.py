@@ -29,8 +29,9 @@ def stream_details(
     span = range(episode.since, episode.last_fired + 1)
     volume = history.volume()[: span.stop].astype(float)
     seen, usual = volume[span.start :].sum(), float(np.nansum(usual_cases(volume)[span.start :]))
+    verb = "has been up since" if episode.ended is None else "went up on"
     summary = (
-        f"Volume has been up since {to_date(since)}: {seen:,.0f} cases in {len(span)} "
+        f"Volume {verb} {to_date(since)}: {seen:,.0f} cases in {len(span)} "
         f"day{'s' * (len(span) > 1)}, where about {usual:,.0f} are usual."
     )
     if extras := _extra_cases(history, settings, judgement, span, usual):

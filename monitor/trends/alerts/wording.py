@@ -67,13 +67,12 @@ class IssueStory:
             range(since, max(peak.stop, episode.last_fired + (not lasting))),
         )
         sign = -1 if episode.level < 0 else 1
-        verb = f"has {'stayed' if lasting else 'been'} {'up' if sign > 0 else 'down'}"
-        opening = f"{self.name} {verb} since {self.day(since)}"
-        if (
-            None in (before["share"], after["share"])
-            or sign * (after["share"] - before["share"]) <= 0
-        ):
-            return Details(f"{opening}. The change is clear, but its size cannot be estimated yet.")
+        way = "up" if sign > 0 else "down"
+        ongoing = f"has {'stayed' if lasting else 'been'} {way} since"
+        verb = ongoing if episode.ended is None else f"went {way} on"
+        opening = f"{self.name} {verb} {self.day(since)}"
+        if not _shows(before, after, sign):
+            return Details(f"{opening}. The change is clear, but its size cannot be estimated.")
 
         summary = (
             f"{opening}: from {percent(before['share'])} of cases to {percent(after['share'])} "
@@ -117,6 +116,13 @@ def stories(
     """One at a time, since each holds an issue's whole history."""
     for issue, daily in history.daily(issue_ids):
         yield IssueStory(history, settings, issue, daily)
+
+
+def _shows(before: dict[str, Any], after: dict[str, Any], sign: int) -> bool:
+    """The rules see more sharply than a method does, whose figures may then barely differ."""
+    if None in (before["share"], after["share"]):
+        return False
+    return bool(sign * (after["share"] - before["share"]) > (after["high"] - after["low"]) / 10)
 
 
 def percent(share: float) -> str:
