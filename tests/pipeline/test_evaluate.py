@@ -351,7 +351,7 @@ def test_only_changed_days_are_read_again(world, monkeypatch):
     read, read_daily = [], histograms.read_daily
 
     def recorded(*arguments, **options):
-        read.append(arguments[-2:])
+        read.append(arguments[-1])
         return read_daily(*arguments, **options)
 
     monkeypatch.setattr(histograms, "read_daily", recorded)
@@ -360,4 +360,4 @@ def test_only_changed_days_are_read_again(world, monkeypatch):
     world.add([3], USUAL, 1, seed=1)
     monkeypatch.setattr(evaluate, "refresh_estimates", lambda *_: False)
     world.evaluator.step()
-    assert read == [(FIRST_DAY + 3, FIRST_DAY + 3)]
+    assert read == [range(FIRST_DAY + 3, FIRST_DAY + 4)]
