@@ -152,6 +152,7 @@ def test_two_workers_share_the_partitions_and_one_takes_over(workers):
             workers.send(records(start + 10, start + 20, id=None), partition=1)
             wait_until(lambda start=start: len(workers.cases()) >= start + 20, "the cases")
             stops[0].set()
+            threads[0].join()
     finally:
         for stop, thread in zip(stops, threads, strict=True):
             stop.set()
@@ -175,3 +176,17 @@ def test_it_waits_for_the_database_holding_one_batch(kafka, postgres):
         database.start()
         workers.drain(consumer, 50)
         assert len(workers.cases()) == 50
+
+
+def test_a_store_that_is_moved_to_postgresql_reads_on_from_where_it_was(workers, postgres_url):
+    workers.send(records(0, 5, id=None))
+    on_sqlite = workers.start()
+    workers.drain(on_sqlite, 5)
+    on_sqlite.close()
+    workers.move_to(postgres_url)
+    workers.send(records(5, 8, id=None))
+    repeats = counted("unchanged")
+    workers.drain(workers.start(), 8)
+
+    assert len(workers.cases()) == 8
+    assert counted("unchanged") == repeats

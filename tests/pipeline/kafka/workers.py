@@ -9,6 +9,7 @@ from monitor.config import Settings
 from monitor.errors import UnavailableError
 from monitor.pipeline.kafka.consumer import REPORT_SECONDS, Consumer
 from monitor.store import cases, offsets, rejects
+from monitor.store.backup import back_up
 from monitor.store.conditions import standing_conditions
 from monitor.store.database import Store, open_store
 from tests.servers.kafka import Kafka
@@ -41,6 +42,12 @@ class Workers:
         consumer = Consumer(self.store, settings, lambda: self.now)
         self._running.callback(consumer.close)
         return consumer
+
+    def move_to(self, store: str) -> None:
+        """As `monitor backup` does. Consumers that start later use the copy."""
+        self._base["store"] = store
+        back_up(self.store, Settings(**self._base), lambda *_: None)
+        self.store = self._running.enter_context(open_store(Settings(**self._base)))
 
     def send(self, values, partition: int = 0, **options) -> None:
         self.kafka.send(self.topic, values, partition=partition, **options)
