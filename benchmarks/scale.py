@@ -140,7 +140,6 @@ def main() -> None:
     parser.add_argument("--cases", type=int, nargs=2, default=[1_000_000, 10_000_000])
     small, large = parser.parse_args().cases
     card = Scorecard()
-    measure(card, 200_000, issues=1_000, examples=5_000)
     fewer, more = (measure(card, cases, ISSUES, examples=1_000) for cases in (small, large))
     card.heading(f"From {small:,} cases to {large:,}")
     for step in fewer:
@@ -148,6 +147,7 @@ def main() -> None:
         card.at_most(f"{step}: processor time per case", growth, PROPORTION, "times")
         memory = more[step].peak_mb / fewer[step].peak_mb
         card.at_most(f"{step}: peak memory", memory, PROPORTION, "times")
+    measure(card, 200_000, issues=1_000, examples=5_000)
     card.exit()
 
 
