@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from monitor.cases.days import DAY, to_date
-from monitor.config import Settings, TrendSettings
+from monitor.config import Settings
 from monitor.errors import ConflictError
 from monitor.pipeline import counting
 from monitor.pipeline.rebuild import Progress
@@ -16,7 +16,7 @@ from monitor.store import bins, cases, chunks, estimates, histograms, models, se
 from monitor.store.cases import StoredCase
 from monitor.store.database import Db, Store
 from monitor.store.histograms import Change
-from monitor.trends.history import require_history
+from monitor.trends.history import require_history, settings_of
 
 
 @dataclass
@@ -126,11 +126,8 @@ def _fresh_bins(
 
 def _estimates_follow(db: Db, number: int) -> bool:
     history = require_history(db, number)
-    if history.info.estimated_with is None:
-        return True
-    return not stale_estimates(
-        history, TrendSettings.model_validate_json(history.info.estimated_with)
-    )
+    settings = settings_of(history.info.estimated_with)
+    return settings is None or not stale_estimates(history, settings)
 
 
 def _repair_day(store: Store, number: int, day: int) -> None:

@@ -18,6 +18,9 @@ from monitor.store.database import Db
 from monitor.store.histograms import ALL_CASES, Day
 from monitor.store.models import ModelInfo
 
+ESTIMATORS_VERSION = 1
+"""Raise it when the same histograms give other estimates, so that stored ones are renewed."""
+
 Segment = tuple[str, str]
 """A field and one of its values."""
 
@@ -107,7 +110,14 @@ class History:
 
 def estimates_basis(settings: TrendSettings) -> str:
     """What stored estimates depend on besides the histograms. They are kept with it."""
-    return settings.model_dump_json()
+    return f"{ESTIMATORS_VERSION} {settings.model_dump_json()}"
+
+
+def settings_of(basis: str | None) -> TrendSettings | None:
+    """The settings in an `estimates_basis`. None if it is not one of these estimators'."""
+    version, _, settings = (basis or "").partition(" ")
+    is_ours = version == str(ESTIMATORS_VERSION)
+    return TrendSettings.model_validate_json(settings) if is_ours else None
 
 
 def open_history(db: Db, model: int | None = None) -> History | None:

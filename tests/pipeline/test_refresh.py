@@ -50,3 +50,11 @@ def test_the_view_shows_the_active_model_alone(store, settings):
     retrain(store, settings)
     view = assert_view_is_fresh(store, settings.trends)
     assert {(row["model"], row["issue"]) for row in view} == {(2, "battery"), (2, "billing")}
+
+
+def test_a_release_with_other_estimators_computes_them_again(store, settings, monkeypatch):
+    tickets.fill(store, settings)
+    assert not refresh_estimates(store, settings.trends)
+    monkeypatch.setattr("monitor.trends.history.ESTIMATORS_VERSION", 0)
+    assert refresh_estimates(store, settings.trends)
+    assert not refresh_estimates(store, settings.trends)
