@@ -46,7 +46,7 @@ class Source:
     def open(self) -> io.BufferedReader:
         """Its reads raise InputError if the file is damaged or expands past the limit."""
         packed = _View(self)
-        stream = io.BufferedReader(packed)
+        stream: io.BufferedReader = io.BufferedReader(packed)
         start = stream.peek(8)
         for signature, unpack in _UNPACKERS.items():
             if start.startswith(signature):

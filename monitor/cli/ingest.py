@@ -72,7 +72,8 @@ def _store(paths: list[Path], settings: "Settings", form: Format) -> None:
     from monitor.pipeline.ingest import Ingester, Tally
     from monitor.pipeline.refresh import refresh_estimates
 
-    total, failures = Tally(), []
+    total = Tally()
+    failures: list[str] = []
     with ExitStack() as stack:
         ingester = None
         for path in paths:
