@@ -171,6 +171,17 @@ def test_retraining_compares_activates_and_rolls_back(visit, trained_file):
     expect(heading(page, "Model 1 Active")).to_be_visible()
 
 
+def test_drift_is_flagged_and_leads_to_an_audit(visit, trained_file):
+    page = visit(trained_file)
+    unlike = [{"timestamp": "2024-03-30T10:00:00Z", "text": "screen invoice battery phone"}] * 600
+    assert page.request.post("api/cases", data=unlike).json()["new"] == 600
+    page.goto("")
+    page.get_by_role("rowheader").filter(has_text="Drift").get_by_role("link").first.click()
+    expect(page.locator(".chart .drifted")).to_be_visible()
+    link(page, "Audit this window").click()
+    expect(page.get_by_text("at random from 24 Mar – 30 Mar 2024")).to_be_visible()
+
+
 def test_an_audit_shows_how_far_off_the_estimate_was_and_corrects_it(visit, trained_file):
     page = visit(trained_file)
     page.goto(f"issue?id={SCREEN}")
