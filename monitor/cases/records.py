@@ -1,6 +1,7 @@
 """Reading one record, from Kafka, HTTP or a file, as a version of a case."""
 
 import re
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Annotated, Any
 
@@ -102,6 +103,9 @@ class RecordReader:
     ) -> Version | Reject:
         """The fallbacks stand in for a missing id, and for the stamp of a record that has text."""
         if is_too_deep(record):
+            # One that could only just be decoded may be too deep to encode.
+            with suppress(RecursionError):
+                return self.reject(encode_json(record), origin, TOO_DEEP, fallback_id)
             return Reject(origin, TOO_DEEP, b"", fallback_id)
         if not isinstance(record, dict):
             reason = f"the record is {'null' if record is None else shown(record)}, not an object"

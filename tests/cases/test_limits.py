@@ -40,7 +40,12 @@ def test_a_record_past_a_limit_is_rejected_alone(within, past, limit):
     assert len(file.versions) == 2
     [reject] = file.rejects
     assert f"the limit of {limit}" in reject.reason
-    assert len(reject.raw) < MIB
+    assert 0 < len(reject.raw) < MIB
+
+
+def test_no_depth_of_nesting_overflows_the_stack():
+    depths = range(65, 1100)
+    assert len(read("\n".join([json.dumps(CASE), *map(nested, depths)])).rejects) == len(depths)
 
 
 def test_a_row_past_the_size_limit_is_rejected_alone():
@@ -83,6 +88,14 @@ def test_a_file_past_a_limit_is_refused_by_name(kind):
     content, limit = PAST_A_LIMIT[kind]
     with pytest.raises(InputError, match=f"limit of ({limit})"):
         read(content())
+
+
+@pytest.mark.parametrize(("reader", "save"), [("workbooks", as_xlsx), ("parquet", as_parquet)])
+def test_what_is_read_whole_has_a_limit(monkeypatch, reader, save):
+    monkeypatch.setattr(f"monitor.cases.{reader}.MAX_UNPACKED_BYTES", MIB)
+    rows = [["timestamp", "text"], *(["2024-03-01", f"{n} " * 4_000] for n in range(100, 200))]
+    with pytest.raises(InputError, match="limit of 1 MiB"):
+        read(save(rows))
 
 
 def test_the_limit_on_expansion_can_be_raised():
