@@ -83,7 +83,7 @@ def _surges_in(
     usual = _usual_share(keys, window, baseline)
     among_before = sum(len(day.seqs) for day in baseline)
     overall = _rise(holds.sum(0), len(seqs), usual, among_before)
-    for code in np.flatnonzero(is_code(keys) & (overall >= _SUPPORTING_SURPRISE)):
+    for code in np.flatnonzero(is_code(keys) & (overall >= _SUPPORTING_SURPRISE)).tolist():
         if not _share_a_word(holds, code, ~is_code(keys)):
             overall[code] = 0
     if overall.max(initial=0) < strength:
