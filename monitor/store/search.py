@@ -22,18 +22,6 @@ SEQ_BITS = 40
 _CHUNK = 500
 _MERGED_PAGES = 1000
 
-_DDL = {
-    "sqlite": [
-        "CREATE VIRTUAL TABLE search_words USING"
-        " fts5(keys, content='', detail=none, columnsize=0, tokenize='ascii')",
-    ],
-    "postgresql": [
-        "ALTER TABLE search_entries ADD COLUMN keys bigint[] NOT NULL",
-        "CREATE INDEX search_entries_by_keys ON search_entries USING gin (keys)",
-        "CREATE INDEX search_entries_by_time ON search_entries (instant, seq)",
-    ],
-}
-
 
 @dataclass(frozen=True)
 class Entry:
@@ -45,13 +33,6 @@ class Entry:
     @property
     def checksum(self) -> int:
         return sum(self.keys) % 2**31
-
-
-def create(db: Connection) -> None:
-    """Add what the shared tables cannot describe. Part of the migration."""
-    for statement in _DDL[db.dialect.name]:
-        db.execute(text(statement))
-    search_queue.lock(db)
 
 
 def read_entries(db: Connection, pieces: Sequence[Piece]) -> list[Entry]:
@@ -90,15 +71,11 @@ def discard(db: Connection, seqs: Iterable[int]) -> None:
         db.execute(delete(search_entries).where(search_entries.c.seq.in_(chunk)))
 
 
-def purge(db: Connection) -> None:
-    """Rewrite the index without the keys of discarded words, which FTS5 only marks as deleted."""
-    if needs_purge(db):
-        db.execute(text("INSERT INTO search_words(search_words) VALUES ('optimize')"))
-        db.execute(update(search_state).values(needs_purge=False, purging=False))
-
-
 def purge_some(db: Connection) -> bool:
-    """A little of `purge`, which would keep writers waiting on a large store. False once done."""
+    """Rewrite a little of the index without the keys that FTS5 has only marked as deleted.
+
+    All at once would keep writers waiting on a large store. False once done.
+    """
     if not needs_purge(db):
         return False
     if db.scalar(select(search_state.c.purging)):

@@ -20,8 +20,7 @@ class Piece:
 
 def lock(db: Connection) -> None:
     """Let one indexer at a time go on, until its transaction ends. Ingest never waits for this."""
-    if db.execute(select(search_state.c.id).with_for_update()).first() is None:
-        db.execute(insert(search_state).values(id=1, queued_to=0, seen=0, writers=""))
+    db.execute(select(search_state.c.id).with_for_update()).one()
 
 
 def newest_seq(db: Connection) -> int:

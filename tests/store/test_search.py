@@ -143,8 +143,7 @@ def test_discarding_copes_with_words_that_are_now_split_differently(store, monke
 
 
 @pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
-@pytest.mark.parametrize("gradually", [False, True])
-def test_purging_leaves_not_even_the_key_of_a_forgotten_word(store, gradually, monkeypatch):
+def test_purging_leaves_not_even_the_key_of_a_forgotten_word(store, monkeypatch):
     def in_file():
         store.scrub()
         # FTS5 leaves out the digits that a term shares with the one before it.
@@ -156,10 +155,7 @@ def test_purging_leaves_not_even_the_key_of_a_forgotten_word(store, gradually, m
     remove(store, "secret")
     assert in_file()
     with store.writing() as db:
-        if gradually:
-            assert sum(1 for _ in iter(lambda: search.purge_some(db), False)) > 1
-        else:
-            search.purge(db)
+        assert sum(1 for _ in iter(lambda: search.purge_some(db), False)) > 1
         assert not search.needs_purge(db)
     assert not in_file()
     assert len(found(store, "word")) == 900

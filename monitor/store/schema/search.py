@@ -1,4 +1,4 @@
-"""The search index's bookkeeping. `store.search.create` adds the part that differs by database."""
+"""The search index's bookkeeping. The migration adds the part that differs by database."""
 
 from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, Table, Text
 
@@ -14,8 +14,8 @@ search_state = Table(
     Column("seen", BigInteger, nullable=False),
     Column("writers", Text, nullable=False),
     # On SQLite: the file still holds the keys of discarded words, or is being rid of them.
-    Column("needs_purge", Boolean, nullable=False, default=False),
-    Column("purging", Boolean, nullable=False, default=False),
+    Column("needs_purge", Boolean, nullable=False),
+    Column("purging", Boolean, nullable=False),
 )
 
 search_queue = Table(
