@@ -28,7 +28,7 @@ from monitor.config import Settings
 from monitor.demo.story import ISSUES
 from monitor.pipeline.check import check
 from monitor.pipeline.kafka.consumer import Consumer
-from monitor.pipeline.rebuild import switch_to
+from monitor.pipeline.rebuild import rebuild, request_rebuild
 from monitor.pipeline.retrain import add_examples
 from monitor.store import cases, chunks, models, rejects
 from monitor.store.database import Store, open_store
@@ -243,7 +243,8 @@ def run_quietly(trial: Trial, quiet: Store, settings: Settings) -> None:
         add_examples(quiet, examples_for(trial.stream, number))
     with quiet.writing() as db:
         number = models.add(db, model.to_bytes(), {}, time.time())
-    switch_to(quiet, settings, number)
+    request_rebuild(quiet, number, activate=True)
+    rebuild(quiet, settings, number)
     with closing(Consumer(quiet, settings)) as consumer:
         while records_read(quiet) < trial.sent:
             consumer.step()

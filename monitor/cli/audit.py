@@ -17,9 +17,10 @@ from monitor.cli.options import (
     parse_day,
     read_settings,
 )
-from monitor.cli.output import NULL, Row, note, percent, plural, print_listing
+from monitor.cli.output import Row, note, print_listing
 from monitor.cli.reading import Reading, with_example_flags
 from monitor.errors import NotFoundError, UsageError
+from monitor.prose import NULL, percent, plural
 
 if TYPE_CHECKING:
     from monitor.config import Settings

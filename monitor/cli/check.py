@@ -3,8 +3,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from monitor.cli.options import ConfigOption, StoreOption, connect, read_settings
-from monitor.cli.output import plural, progress_bar, say
+from monitor.cli.output import progress_bar, say
 from monitor.errors import StoreError
+from monitor.prose import plural
 
 if TYPE_CHECKING:
     from monitor.pipeline.check import Findings

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from monitor.cli.options import ConfigOption, StoreOption, connect, read_settings
-from monitor.cli.output import Row, amount, note, percent, points, print_table, progress_bar, say
+from monitor.cli.output import Row, note, print_table, progress_bar, say
 from monitor.cli.run import ListenOption, serve
 from monitor.errors import UsageError
+from monitor.prose import amount, percent, points
 
 if TYPE_CHECKING:
     from monitor.config import Settings

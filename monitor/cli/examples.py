@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from monitor.cli.output import note, plural
+from monitor.cli.output import note
 from monitor.cli.reading import print_mapping, print_notes
+from monitor.prose import plural
 
 if TYPE_CHECKING:
     from monitor.cases.example import Drawn, Example

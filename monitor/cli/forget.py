@@ -5,8 +5,9 @@ from typing import Annotated
 import typer
 
 from monitor.cli.options import ConfigOption, StoreOption, connect, parse_day, read_settings
-from monitor.cli.output import note, plural, progress_bar, say
+from monitor.cli.output import note, progress_bar, say
 from monitor.errors import UsageError
+from monitor.prose import plural
 
 
 def forget(

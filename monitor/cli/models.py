@@ -12,17 +12,9 @@ from monitor.cli.options import (
     pass_to_subcommand,
     read_settings,
 )
-from monitor.cli.output import (
-    Row,
-    note,
-    percent,
-    points,
-    print_listing,
-    print_table,
-    progress_bar,
-    say,
-)
+from monitor.cli.output import Row, note, print_listing, print_table, progress_bar, say
 from monitor.errors import NotFoundError, UsageError
+from monitor.prose import percent, points
 
 if TYPE_CHECKING:
     from monitor.config import Settings

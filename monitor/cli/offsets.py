@@ -12,8 +12,9 @@ from monitor.cli.options import (
     connect,
     read_settings,
 )
-from monitor.cli.output import note, plural, print_listing, say
+from monitor.cli.output import note, print_listing, say
 from monitor.errors import NotFoundError, UsageError
+from monitor.prose import plural
 
 COLUMNS = ("topic", "partition", "next_offset", "end_offset", "lag", "stopped")
 

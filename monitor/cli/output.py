@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from monitor.cli.options import Format
+from monitor.prose import NULL
 
-NULL = "–"
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _FIGURE = re.compile(r"[-+−±]?\d[\d,.]*(%| points?)?( to [-\d,.]+%?)?|–|")
 
@@ -74,29 +74,6 @@ def print_table(rows: Sequence[Row]) -> None:
         columns.append([g + c if figures else c + g for g, c in zip(gaps, cells, strict=True)])
     heading, *lines = ("  ".join(cells).rstrip() for cells in zip(*columns, strict=True))
     print(f"\x1b[1m{heading}\x1b[0m" if sys.stdout.isatty() else heading, *lines, sep="\n")
-
-
-def percent(share: float | None) -> str:
-    return NULL if share is None else f"{100 * share:.1f}%"
-
-
-def points(share: float | None) -> str:
-    return NULL if share is None else f"{100 * share:.1f} points"
-
-
-def amount(value: float | None) -> str:
-    """A cost, with the decimals that its size calls for.
-
-    >>> amount(12345.6), amount(2.5), amount(0.0042)
-    ('12,346', '2.50', '0.0042')
-    """
-    if value is None:
-        return NULL
-    return f"{value:,.{0 if abs(value) >= 100 or not value else 2 if abs(value) >= 0.1 else 4}f}"
-
-
-def plural(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'' if count == 1 else 's'}"
 
 
 @contextmanager

@@ -15,8 +15,9 @@ from monitor.cli.options import (
     pass_to_subcommand,
     read_settings,
 )
-from monitor.cli.output import note, plural, print_listing, progress_bar, say
+from monitor.cli.output import note, print_listing, progress_bar, say
 from monitor.cli.reading import Reading, with_replay_flags
+from monitor.prose import plural
 
 if TYPE_CHECKING:
     from monitor.store.rejects import KeptReject

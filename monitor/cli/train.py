@@ -14,9 +14,10 @@ from monitor.cli.examples import (
 )
 from monitor.cli.models import complete_rebuild, print_movement
 from monitor.cli.options import ConfigOption, StoreOption, connect, read_settings
-from monitor.cli.output import percent, points, print_table, progress_bar, say
+from monitor.cli.output import print_table, progress_bar, say
 from monitor.cli.reading import Reading, preview_examples, with_example_flags
 from monitor.errors import UsageError
+from monitor.prose import percent, points
 
 if TYPE_CHECKING:
     from monitor.config import Settings

@@ -13,8 +13,9 @@ from monitor.cli.options import (
     parse_day,
     read_settings,
 )
-from monitor.cli.output import NULL, Row, amount, note, percent, print_listing, print_table, say
+from monitor.cli.output import Row, note, print_listing, print_table, say
 from monitor.errors import UsageError
+from monitor.prose import NULL, amount, percent
 
 if TYPE_CHECKING:
     from monitor.config import TrendSettings

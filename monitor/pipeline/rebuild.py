@@ -88,18 +88,6 @@ def rebuild(
         time.sleep(0.02)
 
 
-def switch_to(
-    store: Store,
-    settings: Settings,
-    number: int,
-    clock: Clock = time.time,
-    progress: Progress | None = None,
-) -> None:
-    """Activate any model: at once if it is live, and after a rebuild if it is archived."""
-    request_rebuild(store, number, activate=True)
-    rebuild(store, settings, number, clock, progress)
-
-
 def score_chunk(
     store: Store, number: int, clock: Clock, *, steal: bool = False, size: int = CHUNK_CASES
 ) -> bool:

@@ -8,6 +8,7 @@ from monitor.cases.days import SECOND, day_at, to_date
 from monitor.config import Settings
 from monitor.explore.behind import likeliest_cases
 from monitor.pipeline.reconcile import Finding, Key
+from monitor.prose import percent
 from monitor.store import facts, sources
 from monitor.store.alerts import Alert, Details, last_resolved
 from monitor.store.conditions import Condition, standing_conditions
@@ -18,7 +19,7 @@ from monitor.trends.alerts.judge import Judgement, issue_settings, newest_day
 from monitor.trends.alerts.rules import limits
 from monitor.trends.alerts.segments import standout_segment
 from monitor.trends.alerts.stream_wording import stream_details
-from monitor.trends.alerts.wording import percent, stories
+from monitor.trends.alerts.wording import stories
 from monitor.trends.history import History
 
 QUOTES = 3

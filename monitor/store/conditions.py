@@ -32,10 +32,6 @@ def raise_condition(db: Db, condition: Condition) -> None:
     db.execute(statement.on_conflict_do_update(index_elements=["rule", "subject"], set_=values))
 
 
-def clear_condition(db: Db, rule: Rule, subject: str) -> None:
-    db.execute(delete(conditions).where(conditions.c.rule == rule, conditions.c.subject == subject))
-
-
 def standing_conditions(db: Db, now: int) -> list[Condition]:
     query = select(conditions).where(conditions.c.until > now)
     rows = db.execute(query.order_by(conditions.c.rule, conditions.c.subject))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Row, bindparam, delete, select, update
+from sqlalchemy import ColumnElement, Row, bindparam, delete, select, update
 
 from monitor.errors import ConflictError
 from monitor.quantify.histograms import Floats
@@ -78,17 +78,7 @@ def read(
     issues: Collection[int] | None = None,
 ) -> Iterator[Row[Any]]:
     """Rows by day and issue id, with `starts` and `ends` (the day's, in seconds) and FIGURES."""
-    query = select(estimates).where(estimates.c.model == model)
-    if issues is None:
-        query = query.where(estimates.c.day.between(*_bounds(first_day, last_day)))
-    else:
-        # Naming each day lets the database seek to the rows, however many other issues there are.
-        stored = _stored_days(db, model)
-        start, stop = _bounds(first_day, last_day)
-        wanted = range(max(start, stored.start), min(stop + 1, stored.stop))
-        query = query.where(
-            among(db, estimates.c.day, wanted), among(db, estimates.c.issue, issues)
-        )
+    query = select(estimates).where(_chosen(db, model, first_day, last_day, issues))
     in_order = query.order_by(estimates.c.day, estimates.c.issue)
     return iter(db.execute(in_order.execution_options(yield_per=10_000)))
 
@@ -106,12 +96,12 @@ def read_shares(db: Db, model: int, issues: Collection[int], days: range) -> dic
     return shares
 
 
-def drifting(db: Db, model: int, first_day: int | None = None) -> list[tuple[int, int]]:
+def drifting(
+    db: Db, model: int, first_day: int, issues: Collection[int] | None = None
+) -> list[tuple[int, int]]:
     """The (issue, day) pairs whose window has the drift warning."""
     flagged = select(estimates.c.issue, estimates.c.day).where(
-        estimates.c.model == model,
-        estimates.c.day.between(*_bounds(first_day, None)),
-        estimates.c.drift,
+        _chosen(db, model, first_day, None, issues), estimates.c.drift
     )
     return [(issue, day) for issue, day in db.execute(flagged)]
 
@@ -129,5 +119,15 @@ def _stored_days(db: Db, model: int) -> range:
     return range(0) if first is None or last is None else range(first, last + 1)
 
 
-def _bounds(first_day: int | None, last_day: int | None) -> tuple[int, int]:
-    return -(2**30) if first_day is None else first_day, 2**30 if last_day is None else last_day
+def _chosen(
+    db: Db, model: int, first_day: int | None, last_day: int | None, issues: Collection[int] | None
+) -> ColumnElement[bool]:
+    own = estimates.c.model == model
+    first = -(2**30) if first_day is None else first_day
+    last = 2**30 if last_day is None else last_day
+    if issues is None:
+        return own & estimates.c.day.between(first, last)
+    # Naming each day lets the database seek to the rows, however many other issues there are.
+    stored = _stored_days(db, model)
+    wanted = range(max(first, stored.start), min(last + 1, stored.stop))
+    return own & among(db, estimates.c.day, wanted) & among(db, estimates.c.issue, issues)

@@ -142,7 +142,8 @@ class Pipeline(RuleBasedStateMachine):
     def roll_back(self, data):
         with self.store.reading() as db:
             number = data.draw(st.sampled_from([info.number for info in models.listed(db)]))
-        rebuild.switch_to(self.store, self.settings, number, self.clock)
+        rebuild.request_rebuild(self.store, number, activate=True)
+        rebuild.rebuild(self.store, self.settings, number, self.clock)
         assert self.in_state("active").number == number
 
     @rule()

@@ -119,7 +119,8 @@ def test_rollback_covers_the_cases_that_came_since(store, settings):
         assert bins.read(db, 1, range(1000)) == {}
 
     Ingester(store, settings).ingest(tickets.cases(days=[14]))
-    rebuild.switch_to(store, settings, 1)
+    rebuild.request_rebuild(store, 1, activate=True)
+    rebuild.rebuild(store, settings, 1)
     assert states(store) == {1: "active", 2: "archived", 3: "previous"}
     after = rows(store, settings)
     assert after[: len(before)] == before
@@ -130,7 +131,8 @@ def test_a_rebuild_that_finishes_later_does_not_undo_a_rollback(store, settings)
     tickets.fill(store, settings)
     retrain(store, settings)
     candidate(store, settings)
-    rebuild.switch_to(store, settings, 1)
+    rebuild.request_rebuild(store, 1, activate=True)
+    rebuild.rebuild(store, settings, 1)
     run_until_idle(rebuild.Rebuilder(store, settings))
     assert states(store) == {1: "active", 2: "previous", 3: "candidate"}
 

@@ -46,8 +46,9 @@ def read_figures(
         issue: Figures({rule: np.full(length, np.nan) for rule in own}, np.zeros(length, bool))
         for issue, own in limits.items()
     }
-    for issue, day in estimates.drifting(history.db, history.number, first):
-        if issue in found and day < stale_from:
+    some = found.keys() if len(found) < len(history.names) else None
+    for issue, day in estimates.drifting(history.db, history.number, first, some):
+        if day < stale_from:
             found[issue].drifting[day - first] = True
     cases = np.zeros(length)
     since = max(first, history.days.stop - _LIVE_DAYS) if live else first

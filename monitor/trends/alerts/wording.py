@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from monitor.cases.days import to_date
 from monitor.config import Settings
 from monitor.model.frozen import IssueModel
+from monitor.prose import amount, percent, plural
 from monitor.quantify.histograms import Histograms
 from monitor.store.alerts import Details
 from monitor.trends.alerts.baseline import ordinary_days_before
@@ -83,7 +84,7 @@ class IssueStory:
         excess = ((whole["share"] or 0) - before["share"]) * whole["cases"]
         if sign > 0 and excess >= 1:
             extra = round(excess / (1 - before["share"]))
-            summary += f" That is about {extra:,} extra case{'s' * (extra != 1)} in all"
+            summary += f" That is about {plural(extra, 'extra case')} in all"
             if (whole["cost_mean"] or 0) > 0:
                 extra_cost = extra * whole["cost_mean"]
                 summary += f", costing about {amount(extra_cost)}"
@@ -123,15 +124,3 @@ def _shows(before: dict[str, Any], after: dict[str, Any], sign: int) -> bool:
     if None in (before["share"], after["share"]):
         return False
     return bool(sign * (after["share"] - before["share"]) > (after["high"] - after["low"]) / 10)
-
-
-def percent(share: float) -> str:
-    return f"{100 * share:.1f}%"
-
-
-def amount(value: float) -> str:
-    """
-    >>> amount(12345.6), amount(0.012345)
-    ('12,346', '0.0123')
-    """
-    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"

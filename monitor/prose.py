@@ -1,0 +1,26 @@
+"""Figures as people read them, in the terminal and in alerts."""
+
+NULL = "–"
+
+
+def percent(share: float | None) -> str:
+    return NULL if share is None else f"{100 * share:.1f}%"
+
+
+def points(share: float | None) -> str:
+    return NULL if share is None else f"{100 * share:.1f} points"
+
+
+def amount(value: float | None) -> str:
+    """A cost, with the decimals that its size calls for.
+
+    >>> amount(12345.6), amount(2.5), amount(0.0042)
+    ('12,346', '2.50', '0.0042')
+    """
+    if value is None:
+        return NULL
+    return f"{value:,.{0 if abs(value) >= 100 or not value else 2 if abs(value) >= 0.1 else 4}f}"
+
+
+def plural(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'' if count == 1 else 's'}"
