@@ -34,8 +34,9 @@ def _table(section: type[Section], prefix: str, *, live: bool) -> Iterator[str]:
             yield f"{'' if live and not unset else '# '}{name} = {_toml(value)}"
     for name, field in fields.items():
         if inner := section_of(field):
-            path, kind = prefix + name, get_origin(field.annotation)
-            heading = {list: f"[[{path}]]", dict: f"[{path}.{_EXAMPLE_NAME}]"}.get(kind)
+            path = prefix + name
+            repeated: dict[Any, str] = {list: f"[[{path}]]", dict: f"[{path}.{_EXAMPLE_NAME}]"}
+            heading = repeated.get(get_origin(field.annotation))
             exists = live and heading is None
             yield "\n\n" + _comment(inspect.getdoc(inner) or "")
             yield f"{'' if exists else '# '}{heading or f'[{path}]'}"

@@ -50,7 +50,7 @@ def _typed(text: str, random: Random) -> str:
     """As it comes from somebody in a hurry."""
     for _ in range(int(2 * random.random() * text.count(" ") / _WORDS_PER_TYPO + 0.3)):
         at = random.randrange(len(text) - 1)
-        first, second = text[at : at + 2]
+        first, second = text[at], text[at + 1]
         if (first + second).isalpha():
             slip = random.choice([second + first, first, first + second + second])
             text = text[:at] + slip + text[at + 2 :]
