@@ -102,9 +102,13 @@ def findings(
             first_day + int(stop) - 1,
             int(before.cases[span]),
             int(((rows >= start) & (rows < stop)).sum()),
-            *(before.row(span)[name] for name in ("share", "low", "high")),
-            *measured[:, span].tolist(),
-            after.row(span)["share"],
+            estimate=before.row(span)["share"],
+            low=before.row(span)["low"],
+            high=before.row(span)["high"],
+            audit=float(measured[0, span]),
+            audit_low=float(measured[1, span]),
+            audit_high=float(measured[2, span]),
+            corrected=after.row(span)["share"],
         )
         for span, (start, stop) in enumerate(zip(starts, stops, strict=True))
     ]

@@ -60,7 +60,8 @@ class Keywords:
             return None
         spellings, examples, stored = self._held
         hits = examples[rows]
-        missed, finds, words = np.ones(rows.sum(), bool), np.zeros(len(self.stored), bool), []
+        missed, finds = np.ones(rows.sum(), bool), np.zeros(len(self.stored), bool)
+        words: list[str] = []
         while spellings and len(words) < _MOST_KEYWORDS:
             gain, reach = missed @ hits / len(missed), ~finds @ stored / len(finds)
             best = int(np.argmax(np.where(finds.mean() + reach <= _MOST_REACH, gain - reach, -1)))

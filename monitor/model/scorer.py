@@ -60,7 +60,8 @@ class Scorer:
         tables = character_kinds(), known.columns, known.idf, known.pivot, text_weights
 
         def add_batch(batch: slice) -> None:
-            add_text_scores(*code_points(texts[batch]), *tables, scores[batch])
+            codes, bounds = code_points(texts[batch])
+            add_text_scores(codes, bounds, *tables, scores[batch])
 
         on_every_core(add_batch, len(texts), _BATCH)
         if self.encoder is not None and len(texts):
