@@ -12,7 +12,7 @@ from monitor.store.database import open_store
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
 
-pytest_plugins = ["tests.servers.fixtures"]
+pytest_plugins = ["tests.servers.fixtures", "tests.encoders"]
 
 
 @pytest.fixture(autouse=True)

@@ -8,8 +8,6 @@ import pytest
 from monitor.errors import UsageError
 from monitor.model.encoder import load_encoder
 
-pytest_plugins = ["tests.encoders"]
-
 TEXTS = ["The battery dies by noon", "It runs out of power before lunch", "I was billed twice"]
 
 
