@@ -92,6 +92,8 @@ def measure(card: Scorecard, cases: int, issues: int, examples: int) -> dict[str
 def serving(folder: Path, costs: dict[str, Cost]) -> Iterator[httpx.Client]:
     """The service, once it has indexed every case."""
     address = f"127.0.0.1:{free_port()}"
+    # Scanning two years for emerging issues costs the same at any size, and would hide growth.
+    (folder / "monitor.toml").write_text("emerging.history_days = 30")
     service = start(folder, "run", "--listen", address)
 
     def indexed() -> bool:

@@ -3,6 +3,7 @@
 import logging
 import signal
 import socket
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -129,6 +130,9 @@ class Runner:
 def run(settings: Settings, clock: Clock = time.time) -> None:
     """Serve until SIGTERM or Ctrl-C. Call it on the main thread."""
     check_exposure(settings)
+    # A request gives up the GIL at each query and array operation, and then waits this long for a
+    # busy stage to hand it back. The default of 5 ms adds seconds to a page.
+    sys.setswitchinterval(0.0005)
     with _listen(settings) as listener, open_store(settings, migrate=False) as store:
         runner = Runner(store, build_stages(store, settings, clock))
         # Usually the store is there, and the first request should find its tables.

@@ -3,7 +3,7 @@
 from monitor.store import search, search_queue
 from monitor.store.database import Store
 
-_BATCH = 1000
+_BATCH = 2000
 _GAP_SECONDS = 0.02
 _IDLE_SECONDS = 1.0
 

@@ -6,7 +6,7 @@ Changing what counts as a word needs a migration that calls `search.reset`.
 import re
 import unicodedata
 from collections.abc import Iterable
-from functools import cache, lru_cache
+from functools import cache
 from hashlib import blake2b
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: no spaces, or particles joined to the word.
@@ -15,11 +15,12 @@ _UNSPACED = (
     "\u4e00-\u9fff\uac00-\ud7a3\U00020000-\U0003134f"
 )
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
-_ASCII_WORD = re.compile(r"[a-z0-9]+")
+_ASCII_FOLDING = {c: chr(c).lower() if chr(c).isalnum() else " " for c in range(128)}
 _ACCENT = re.compile("[\u0300-\u036f\u0591-\u05bd\u064b-\u0652\ufe0f]")
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ies|ied|ing|ed|es|e|y|(?<![su])s)$")
 _DOUBLED = re.compile(r"(?<=[a-z]{2})([bdgmnpt])\1$")
 _LONGEST_WORD = 64
+_REMEMBERED_WORDS = 200_000
 
 
 def split_words(text: str) -> list[str]:
@@ -29,9 +30,11 @@ def split_words(text: str) -> list[str]:
     ['can', 't', 'open', '电池', '池没', '没电']
     """
     if text.isascii():
-        return _ASCII_WORD.findall(text.lower())
-    words: list[str] = []
+        return text.translate(_ASCII_FOLDING).split()
     folded = unicodedata.normalize("NFKC", text).casefold().replace("_", " ")
+    if not _UNSPACED_RUN.search(folded):
+        return _word_pattern().findall(folded)
+    words: list[str] = []
     for word in _word_pattern().findall(_UNSPACED_RUN.sub(r" \g<0> ", folded)):
         if len(word) > 2 and _UNSPACED_RUN.match(word):
             words += [word[start : start + 2] for start in range(len(word) - 1)]
@@ -54,20 +57,31 @@ def stem(word: str) -> str:
 
 def word_keys(words: Iterable[str]) -> list[int]:
     """Each word's stem as 63 bits. Only these are stored, so no index spells out a word."""
-    return [_key(word[:_LONGEST_WORD]) for word in words]
+    return list(map(_keys.__getitem__, words))
 
 
 def searchable_keys(text: str) -> set[int]:
     """The keys under which a text is found. In Chinese one character can be a whole query."""
-    words = set(split_words(text))
+    words = split_words(text)
     if not text.isascii():
-        words.update(*(word for word in tuple(words) if _UNSPACED_RUN.match(word)))
+        words += "".join(_UNSPACED_RUN.findall(" ".join(words)))
     return set(word_keys(words))
 
 
-@lru_cache(maxsize=1 << 16)
-def _key(word: str) -> int:
-    return int.from_bytes(blake2b(stem(word).encode(), digest_size=8).digest()) >> 1
+class _Keys(dict[str, int]):
+    """Indexing spends most of its time here, and a plain dict is quicker than `lru_cache`."""
+
+    def __missing__(self, word: str) -> int:
+        start = stem(word[:_LONGEST_WORD])
+        key = int.from_bytes(blake2b(start.encode(), digest_size=8).digest()) >> 1
+        if len(self) >= _REMEMBERED_WORDS:
+            self.clear()
+        if len(word) <= _LONGEST_WORD:
+            self[word] = key
+        return key
+
+
+_keys = _Keys()
 
 
 @cache
