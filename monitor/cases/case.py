@@ -5,6 +5,7 @@ from typing import NamedTuple
 from msgspec import UNSET, Struct, UnsetType
 
 from monitor.cases.days import SECOND, day_at
+from monitor.cases.parts import Parts
 
 COST_SCALE = 10_000
 """Costs are kept as whole ten-thousandths, so that sums are exact in any order."""
@@ -32,6 +33,7 @@ class Case(Struct, frozen=True, gc=False):
     segments: dict[str, str] = {}
     updated: dict[str, int] = {}
     """For each field, the `updated` instant of the version that it came from, if it had one."""
+    parts: Parts = {}
 
 
 class Origin(Struct, frozen=True, gc=False):
@@ -53,6 +55,7 @@ class Version(Struct, frozen=True, gc=False):
     updated: int | None = None
     raw: bytes = b""
     """The record as JSON, kept only if it lacks a stamp or text and so may become a reject."""
+    parts: Parts = {}
 
 
 class Reject(Struct, frozen=True):

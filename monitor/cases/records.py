@@ -16,6 +16,7 @@ from monitor.cases.fields import FieldMap, Record, as_text, find, is_blank, line
 from monitor.cases.identity import PLACEHOLDERS, Ranks, content_id, is_rounded
 from monitor.cases.limits import MAX_ID_LENGTH, MAX_RECORD_BYTES, TOO_DEEP, TOO_LARGE
 from monitor.cases.masking import mask, mask_bytes, mask_value
+from monitor.cases.parts import Parts, join_parts
 from monitor.cases.segments import SegmentCleaner, segment_table
 from monitor.cases.spelling import Spelling
 from monitor.cases.stamps import BadStampError, StampReader, TooEarlyError
@@ -74,6 +75,7 @@ class RecordReader:
         self._strip_html = settings.input.strip_html
         self._masked = frozenset(settings.privacy.mask)
         self._segments = SegmentCleaner(self._masked)
+        self._piece_names = {field.casefold(): field for field in self.fields.text}
         self._is_own_format = self.fields == FieldMap()
         self._is_from_settings = fields is None
 
@@ -113,7 +115,8 @@ class RecordReader:
         id = None
         try:
             id = self.id_of(record)
-            stamp, text = self.stamp_of(record), self.text_of(record)
+            stamp, pieces = self.stamp_of(record), self._pieces_of(record)
+            text, parts = _joined(pieces)
             if stamp is UNSET and text is not UNSET and fallback_instant is not None:
                 stamp = self._stamp("the message's time", fallback_instant / 1e6)
             updated, segments = self._updated(record), self.segments_of(record)
@@ -126,11 +129,12 @@ class RecordReader:
             else:
                 raw = self._kept(record, fallback_instant)
                 # A row of an update leaves the cells blank that it does not change.
-                text = text or UNSET
+                text, parts = _joined({name: piece or None for name, piece in pieces.items()})
         except BadRecordError as error:
             raw = self._kept(record, fallback_instant)
             return Reject(origin, mask(str(error), self._masked), raw, id or fallback_id)
-        return Version(id, origin, stamp, text, self._cost(record, origin), segments, updated, raw)
+        cost = self._cost(record, origin)
+        return Version(id, origin, stamp, text, cost, segments, updated, raw, parts)
 
     def reject(self, data: bytes, origin: Origin, reason: str, id: str | None = None) -> Reject:
         """Keeps, masked, bytes that have no fields to read."""
@@ -166,19 +170,21 @@ class RecordReader:
         return self._stamp(name, value)
 
     def text_of(self, record: Record, *, as_it_is: bool = False) -> str | UnsetType:
-        lines: list[str] = []
-        has_text = False
-        for name in self.fields.text:
-            if (value := find(record, name)) is not UNSET:
-                lines += [value] if isinstance(value, str) else list(lines_of(value))
-                has_text = True
-        if not has_text:
-            return UNSET
-        if sum(map(len, lines)) > MAX_RECORD_BYTES:
-            raise BadRecordError(TOO_LARGE)
-        strip_html = self._strip_html and not as_it_is
-        text = "\n".join(filter(None, [clean_text(line, strip_html) for line in lines]))
-        return mask(text, self._masked) if self._masked else text
+        return _joined(self._pieces_of(record, as_it_is=as_it_is))[0]
+
+    def _pieces_of(self, record: Record, *, as_it_is: bool = False) -> dict[str, str | None]:
+        """Each text field's words. None for a field that the record does not carry."""
+        strip_html, size = self._strip_html and not as_it_is, 0
+        pieces: dict[str, str | None] = dict.fromkeys(self._piece_names)
+        for name, field in self._piece_names.items():
+            if (value := find(record, field)) is UNSET:
+                continue
+            lines = [value] if isinstance(value, str) else list(lines_of(value))
+            if (size := size + sum(map(len, lines))) > MAX_RECORD_BYTES:
+                raise BadRecordError(TOO_LARGE)
+            text = "\n".join(filter(None, [clean_text(line, strip_html) for line in lines]))
+            pieces[name] = mask(text, self._masked) if self._masked else text
+        return pieces
 
     def segments_of(self, record: Record) -> dict[str, str]:
         segments = {}
@@ -257,3 +263,8 @@ class RecordReader:
             kept = mask_value(record, self._masked, spared=[id])
         raw = encode_json({**kept, HOW_READ: how} if how else kept)
         return raw if len(raw) <= MAX_RECORD_BYTES else raw[:_KEPT_BYTES_OF_OVERSIZED]
+
+
+def _joined(pieces: dict[str, str | None]) -> tuple[str | UnsetType, Parts]:
+    carried = any(piece is not None for piece in pieces.values())
+    return join_parts(pieces) if carried else (UNSET, {})

@@ -1,18 +1,21 @@
 """How the versions of a case make the case, whatever order they come in."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from msgspec import UNSET
 
 from monitor.cases.case import Case, Version
+from monitor.cases.parts import Parts, join_parts, split_parts
 
 
 def first_case(versions: Sequence[Version]) -> Case | None:
     """A case to apply a new id's versions to. None if they lack a stamp or text between them."""
     stamp = next((each.stamp for each in versions if each.stamp is not UNSET), None)
-    text = next((each.text for each in versions if each.text is not UNSET), None)
-    return None if stamp is None or text is None else Case(versions[0].id, stamp, text)
+    for each in versions:
+        if stamp is not None and each.text is not UNSET:
+            return Case(each.id, stamp, each.text, parts=each.parts)
+    return None
 
 
 def plain_case(version: Version) -> Case | None:
@@ -20,7 +23,7 @@ def plain_case(version: Version) -> Case | None:
     if version.updated is not None or version.stamp is UNSET or version.text is UNSET:
         return None
     cost = None if version.cost is UNSET else version.cost
-    return Case(version.id, version.stamp, version.text, cost, version.segments)
+    return Case(version.id, version.stamp, version.text, cost, version.segments, {}, version.parts)
 
 
 def apply_version(case: Case, version: Version) -> Case:
@@ -41,14 +44,29 @@ def apply_version(case: Case, version: Version) -> Case:
         name: newer(f"segments.{name}", case.segments.get(name), value)
         for name, value in version.segments.items()
     }
-    return Case(
-        case.id,
-        newer("stamp", case.stamp, version.stamp),
-        newer("text", case.text, version.text),
-        newer("cost", case.cost, version.cost),
-        segments,
-        updated,
-    )
+    text, parts = _newer_text(case, version, newer)
+    stamp, cost = newer("stamp", case.stamp, version.stamp), newer("cost", case.cost, version.cost)
+    return Case(case.id, stamp, text, cost, segments, updated, parts)
+
+
+def _newer_text(
+    case: Case, version: Version, newer: Callable[[str, Any, Any], Any]
+) -> tuple[str | None, Parts]:
+    """A record with only some of the text's fields keeps the rest. One with others replaces it."""
+    if version.text is UNSET:
+        return case.text, case.parts
+    whole = newer("text", case.text, version.text)
+    if case.text is not None and (case.parts or version.parts):
+        old, new = split_parts(case.text, case.parts), split_parts(version.text, version.parts)
+        if new.keys() <= old.keys() or old.keys() <= new.keys():
+            carried = {name: piece for name, piece in new.items() if piece is not None}
+            return join_parts(
+                {
+                    name: newer(f"text.{name}", old.get(name), carried.get(name, UNSET))
+                    for name in max(new, old, key=len)
+                }
+            )
+    return whole, version.parts if whole == version.text else case.parts
 
 
 def same_content(first: Case, second: Case) -> bool:

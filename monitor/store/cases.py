@@ -106,15 +106,16 @@ def fetch(db: Db, query: Select[*tuple[Any, ...]]) -> list[StoredCase]:
             seq,
             revision,
             Case(
-                case_id,
-                Stamp(instant, written_day),
+                id_,
+                Stamp(instant, written),
                 words,
                 cost,
                 _decode(segments) if segments else {},
                 _decode(updated) if updated else {},
+                _decode(parts) if parts else {},
             ),
         )
-        for seq, case_id, instant, _, written_day, revision, cost, segments, updated, words in (
+        for seq, id_, instant, _, written, revision, cost, segments, updated, parts, words in (
             db.execute(query).all()
         )
     ]
@@ -192,5 +193,6 @@ def _row(seq: int, revision: int, case: Case) -> tuple[Any, ...]:
         case.cost,
         msgspec.json.encode(case.segments).decode() if case.segments else None,
         msgspec.json.encode(case.updated).decode() if case.updated else None,
+        msgspec.json.encode(case.parts).decode() if case.parts else None,
         case.text,
     )

@@ -18,6 +18,7 @@ cases = Table(
     Column("cost", BigInteger),
     Column("segments", Text),
     Column("updated", Text),
+    Column("parts", Text),
     Column("text", Text),
     Index(None, "instant", "lottery"),
     sqlite_autoincrement=True,

@@ -30,6 +30,7 @@ examples = Table(
     Column("written_day", Integer),
     Column("drawn", Text, nullable=False),
     Column("weight", Double, nullable=False),
+    Column("blank_in", Text),
     Column("labels", JSON, nullable=False),
     Column("judged", JSON, nullable=False),
     Column("segments", JSON, nullable=False),
