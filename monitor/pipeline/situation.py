@@ -66,7 +66,7 @@ class Situation:
         self.findings = {key: self._finding(key) for key in keys if not self._held_back(key)}
 
     def recently_resolved(self) -> dict[Key, int]:
-        resolved = last_resolved(self._db, self.today - 366)
+        resolved = last_resolved(self._db, self.today - 366, self._settings.alerts.quiet_days)
         return {key: day for key, day in resolved.items() if key[0] in _EPISODIC}
 
     def waits(self, alert: Alert) -> bool:

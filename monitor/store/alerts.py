@@ -64,11 +64,14 @@ def raised_alerts(
     return _read(db, query.limit(limit).offset(offset))
 
 
-def last_resolved(db: Db, since_day: int) -> dict[tuple[str, str], int]:
-    """By rule and subject, the last active day of the alerts that ended on or after a day."""
+def last_resolved(db: Db, since_day: int, quiet_days: int) -> dict[tuple[str, str], int]:
+    """By rule and subject, the last active day of the alerts that ended on or after a day.
+
+    Only those that fell quiet count, and not those cut short, as by retiring their issue.
+    """
     query = (
         select(alerts.c.rule, alerts.c.subject, func.max(alerts.c.last_active))
-        .where(alerts.c.ended >= since_day)
+        .where(alerts.c.ended >= since_day, alerts.c.ended - alerts.c.last_active > quiet_days)
         .group_by(alerts.c.rule, alerts.c.subject)
     )
     return {(rule, subject): day for rule, subject, day in db.execute(query)}

@@ -9,7 +9,7 @@ from monitor.pipeline import evaluate
 from monitor.pipeline.evaluate import LEASE_SECONDS, Evaluator
 from monitor.pipeline.ingest import Ingester
 from monitor.pipeline.retrain import add_examples, retrain
-from monitor.store import histograms, issues, leases, outbox, sources
+from monitor.store import histograms, issues, leases, models, outbox, sources
 from monitor.store.alerts import open_alerts
 from monitor.store.conditions import Condition, raise_condition
 from monitor.store.silences import add_silence
@@ -219,11 +219,14 @@ def test_no_data_hours(world):
 
 
 @on_sqlite
-def test_retraining_without_an_issue_resolves_its_alert(world):
+def test_retraining_without_an_issue_resolves_its_alert_and_a_rollback_reopens_it(world):
     world.surge()
     add_examples(world.store, [], retire=["screen"])
     retrain(world.store, world.settings)
     assert world.news() == [("resolved", "rise", "screen")]
+    with world.store.writing() as db:
+        models.activate(db, 1)
+    assert world.news() == [("opened", "rise", "screen")]
 
 
 def test_limits_and_settings_for_one_issue(world):
