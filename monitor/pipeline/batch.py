@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from msgspec import UNSET
+from msgspec.structs import replace
 
 from monitor.cases.case import Case, Reject, Version
 from monitor.pipeline.merging import apply_version, first_case, plain_case, same_content
@@ -49,7 +50,8 @@ class Batch:
     tally: Tally = field(default_factory=Tally)
 
 
-def plan_batch(db: Db, items: Sequence[Version | Reject]) -> Batch:
+def plan_batch(db: Db, items: Sequence[Version | Reject], retained_from: int | None) -> Batch:
+    """Text that retention has dropped does not come back to a case before `retained_from`."""
     batch = Batch()
     by_id: dict[str, list[Version]] = defaultdict(list)
     for item in items:
@@ -64,6 +66,9 @@ def plan_batch(db: Db, items: Sequence[Version | Reject]) -> Batch:
     waiting = rejects.waiting_for(db, by_id)
     for case_id, versions in by_id.items():
         old, early = stored.get(case_id), waiting.get(case_id, [])
+        if old and retained_from and old.case.text is None:
+            expired = old.case.stamp.instant < retained_from
+            versions = [replace(each, text=UNSET) if expired else each for each in versions]
         if not old and not early and len(versions) == 1 and (case := plain_case(versions[0])):
             batch.new.append(case)
             batch.tally.new += 1

@@ -12,6 +12,7 @@ from monitor.config import Settings
 from monitor.errors import ConflictError, MonitorError
 from monitor.pipeline import counting
 from monitor.pipeline.batch import OUTCOMES, Batch, Tally, plan_batch
+from monitor.pipeline.retention import retained_from
 from monitor.pipeline.retry import retrying_conflicts
 from monitor.pipeline.scoring import LiveModel, fill_bins, known_bins, live_models
 from monitor.store import bins, cases, forgotten, histograms, leases, models, rejects, sources
@@ -73,7 +74,7 @@ class Ingester:
 
     def _prepare(self, items: Sequence[Version | Reject]) -> tuple[Batch, list[_Scored]]:
         with self.store.reading() as db:
-            batch = plan_batch(db, items)
+            batch = plan_batch(db, items, retained_from(self.settings, self.clock()))
             live = live_models(db)
             same_text = [old.seq for old, new in batch.edits if old.case.text == new.text]
             known = [known_bins(db, live, each.model, same_text) for each in live]

@@ -47,18 +47,23 @@ class Housekeeper:
         """Every batch is committed by itself."""
 
 
+def retained_from(settings: Settings, now: float) -> int | None:
+    """The instant from which text is kept: a day's start, so that no day is half empty."""
+    days, zone = settings.privacy.retention_days, settings.time_zone
+    return None if days is None else day_start(day_at(now, zone) - days, zone)
+
+
 def drop_old_text(store: Store, settings: Settings, clock: Clock = time.time) -> int:
     """Gives how many cases lost their text."""
     return sum(_drop_in_batches(store, settings, clock))
 
 
 def _drop_in_batches(store: Store, settings: Settings, clock: Clock) -> Iterator[int]:
-    if settings.privacy.retention_days is None:
+    if (retained := retained_from(settings, clock())) is None:
         return
-    # Whole days, so that a new model's first day is not half empty.
-    first_kept = day_at(clock(), settings.time_zone) - settings.privacy.retention_days
+    first_kept = day_at(retained // SECOND, settings.time_zone)
     with store.writing() as db:
-        rejects.remove_received_before(db, day_start(first_kept, settings.time_zone) / SECOND)
+        rejects.remove_received_before(db, retained / SECOND)
     start, stop = cases.FIRST, cases.around_days(first_kept - 1, first_kept - 1)[1]
     while start < stop:
         with store.reading() as db:

@@ -106,6 +106,7 @@ def test_retention_keeps_the_figures_and_training_warns_of_a_later_start(store, 
     assert [text is None for text in texts] == [True] * 400 + [False] * 160
     assert rows(store, settings) == before
 
+    assert Ingester(store, settings, clock).ingest(tickets.cases()).unchanged == 560
     Ingester(store, settings).ingest([tickets.version("case-0-0-0", cost=999_999)])
     assert check(store).sound
     warning = "will start on 2024-03-11, not on 2024-03-01"
