@@ -26,6 +26,7 @@ from monitor.pipeline.scan import Scanner
 from monitor.pipeline.stage import Stage
 from monitor.pipeline.trainer import Trainer
 from monitor.store.database import Store, open_store
+from monitor.store.ownership import claim
 from monitor.web.app import check_exposure, create_app
 
 _LONGEST_PAUSE_SECONDS = 10
@@ -138,6 +139,7 @@ def run(settings: Settings, clock: Clock = time.time) -> None:
         # Usually the store is there, and the first request should find its tables.
         with suppress(UnavailableError):
             store.migrate()
+            claim(store, settings.product)
         app = create_app(store, settings, clock=clock, problems=runner.problems)
         server = uvicorn.Server(
             uvicorn.Config(

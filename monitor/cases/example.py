@@ -24,6 +24,8 @@ class Example:
     """For a stratified draw, a random draw's chance of picking it over the chance that it had."""
     stamp: Stamp | None = None
     segments: dict[str, str] = field(default_factory=dict)
+    blank_in: str | None = field(default=None, compare=False)
+    """The name of the file whose empty cell was taken to mean no issue, if that is all it is."""
 
 
 def issue_key(name: str) -> str:

@@ -74,6 +74,11 @@ def read_examples(
         )
 
 
+def base_name(name: str) -> str:
+    """What a file is known by from one training to the next, wherever it is."""
+    return Path(name).name.encode(errors="replace").decode().replace("\0", "")
+
+
 class _Row(NamedTuple):
     example: Example
     """All but its labels."""
@@ -122,6 +127,8 @@ class _Rows:
                 continue
             segments = {k: v for k, v in example.segments.items() if k not in not_segments}
             example = replace(example, labels=labels, judged=judged, segments=segments)
+            if self._judge.is_blank(cells):
+                example = replace(example, blank_in=base_name(self._file.name))
             if last and _continues(last, example):
                 example = replace(example, id=last.id)
             last = examples[example.id] = _merged(examples.get(example.id), example)
@@ -227,6 +234,6 @@ def _merged(earlier: Example | None, later: Example) -> Example:
     """Rows of one id and text add up their labels. With other text, the later row replaces."""
     if earlier is None or earlier.text != later.text:
         return later
-    return replace(
-        later, labels=earlier.labels | later.labels, judged=earlier.judged | later.judged
-    )
+    labels, judged = earlier.labels | later.labels, earlier.judged | later.judged
+    blank_in = earlier.blank_in and later.blank_in
+    return replace(later, labels=labels, judged=judged, blank_in=blank_in)

@@ -115,6 +115,10 @@ class Judge:
             return labels, self._all
         return labels, labels | self._issues(no)
 
+    def is_blank(self, record: Record) -> bool:
+        yes, no, is_complete = self._said(record)
+        return not (yes or no or is_complete)
+
     def notes(self) -> list[str]:
         notes = [
             f"No row has the label {shown(name)}."

@@ -78,7 +78,7 @@ def audit(
         if draw:
             _print_draw(opened, settings, draw, *days)
             return
-        keep_examples(opened, examples)
+        keep_examples(opened, examples, files, blank, none)
         found = auditing.audit(opened, settings)
         print_findings(found, form, *days)
         _note_gaps(found)

@@ -67,11 +67,33 @@ def read_files(
     return examples
 
 
-def keep_examples(store: "Store", new: Sequence["Example"], retire: Sequence[str] = ()) -> None:
-    from monitor.pipeline.retrain import add_examples
+def keep_examples(
+    store: "Store",
+    new: Sequence["Example"],
+    files: list[Path] | None,
+    blank: Blank | None,
+    none: list[str] | None,
+    retire: Sequence[str] = (),
+) -> None:
+    """Tells of whatever in the store is at odds with the files and their flags."""
+    from monitor.cases.example import issue_key
+    from monitor.pipeline.retrain import add_examples, withdraw_blanks
+    from monitor.store import issues
 
+    with store.reading() as db:
+        were_retired = {issue.id for issue in issues.listed(db) if issue.retired}
     if passed_over := len(new) - add_examples(store, new, retire):
         note(f"Passed over {plural(passed_over, 'example')} that had been forgotten.")
+    if blank is Blank.unlabelled:
+        print_notes(withdraw_blanks(store, map(str, files or ())))
+    meaning_none = set(map(issue_key, split_names(none)))
+    with store.reading() as db:
+        tracked = [issue for issue in issues.listed(db) if not issue.retired]
+    for issue in tracked:
+        if issue.id in were_retired:
+            note(f"These examples bring back {issue.name}. `train --retire` keeps an issue out.")
+        elif issue_key(issue.name) in meaning_none:
+            note(f"{issue.name} is an issue from earlier examples. `train --retire` ends it.")
 
 
 def split_names(given: list[str] | None) -> list[str]:

@@ -79,13 +79,12 @@ def rebuild(
     config: ConfigOption = None,
 ) -> None:
     """Finish an interrupted rebuild, or rebuild an archived model without activating it."""
-    from monitor.pipeline.rebuild import request_rebuild
     from monitor.store import models as stored
 
     settings = read_settings(config, store)
     with connect(settings) as opened:
         if number is not None:
-            request_rebuild(opened, number, activate=False)
+            _request(opened, settings, number, activate=False)
         with opened.reading() as db:
             info = stored.in_state(db, "candidate") if number is None else stored.get(db, number)
         if info is None:
@@ -168,10 +167,20 @@ def print_movement(
 
 
 def _switch(store: "Store", settings: "Settings", number: int) -> None:
-    from monitor.pipeline.rebuild import request_rebuild
-
-    request_rebuild(store, number, activate=True)
+    _request(store, settings, number, activate=True)
     complete_rebuild(store, settings, number)
+
+
+def _request(store: "Store", settings: "Settings", number: int, *, activate: bool) -> None:
+    from monitor.pipeline.rebuild import request_rebuild
+    from monitor.pipeline.retrain import later_start
+    from monitor.store import models as stored
+
+    with store.reading() as db:
+        if stored.get(db, number).state == "archived":
+            for warning in later_start(db, settings.time_zone):
+                note(warning)
+    request_rebuild(store, number, activate=activate)
 
 
 def _describe(db: "Db", info: "ModelInfo") -> dict[str, Any]:

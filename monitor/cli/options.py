@@ -1,5 +1,6 @@
 """The options that commands share, and turning them into settings and a store."""
 
+from contextlib import ExitStack
 from datetime import date
 from enum import StrEnum
 from pathlib import Path
@@ -51,8 +52,14 @@ def pass_to_subcommand(context: typer.Context, store: str | None, config: Path |
 def connect(settings: "Settings", *, create: bool = False) -> "Store":
     """Use it in a `with`. Only commands that add data should create a store."""
     from monitor.store.database import open_store
+    from monitor.store.ownership import claim
 
-    return open_store(settings, create=create)
+    with ExitStack() as on_failure:
+        store = on_failure.enter_context(open_store(settings, create=create))
+        if create:
+            claim(store, settings.product)
+        on_failure.pop_all()
+    return store
 
 
 def parse_day(flag: str, value: str | None) -> int | None:

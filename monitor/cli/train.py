@@ -63,7 +63,7 @@ def train(
         preview_examples(examples)
         return
     with connect(settings, create=bool(files)) as opened:
-        keep_examples(opened, examples, split_names(retire))
+        keep_examples(opened, examples, files, blank, none, split_names(retire))
         _train_and_switch(opened, settings, activate=activate)
 
 
@@ -86,7 +86,7 @@ def _train_and_switch(store: "Store", settings: "Settings", *, activate: bool) -
     del trained
     complete_rebuild(store, settings, number)
     with store.reading() as db:
-        if before and models.get(db, before.number).state != "archived":
+        if before and {before.number, number} <= {info.number for info in models.live(db)}:
             print_movement(db, settings, before.number, number)
 
 

@@ -52,7 +52,7 @@ def trends(
         str | None, typer.Option(metavar="NAME", help="Such as median_precision_corrected.")
     ] = None,
     segment: Annotated[
-        str | None, typer.Option(metavar="NAME=VALUE", help="Only the cases of this segment.")
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="Only the cases of this segment.")
     ] = None,
     by: Annotated[Order, typer.Option(help="How to rank the newest window.")] = Order.by_count,
     model: Annotated[int | None, typer.Option(help="Another model than the active one.")] = None,
@@ -84,7 +84,7 @@ def trends(
         if facts.get(db, facts.MADE_UP):
             note("These cases are made up.")
         if not history.days:
-            note("No case is stored yet. Run `monitor ingest FILE`.")
+            note(f"Model {history.number} has counted no case yet. Run `monitor ingest FILE`.")
         if form is Format.table and not (first or last or period):
             print_newest_window(history, settings.trends, query, by)
             return
@@ -158,9 +158,12 @@ def _span(days: range) -> str:
     return f"{to_date(days[0])} to {to_date(days[-1])}"
 
 
-def _parse_segment(segment: str | None) -> "Segment | None":
-    if segment is None:
+def _parse_segment(given: list[str] | None) -> "Segment | None":
+    if not given:
         return None
+    segment, *more = given
+    if more:
+        raise UsageError("Give one --segment: segments are not crossed or added.")
     field, equals, value = segment.partition("=")
     if not (field and equals):
         raise UsageError(f"--segment is {segment!r}, and should be NAME=VALUE, such as os=android.")

@@ -5,11 +5,12 @@ All progress is in the store, so any worker can share a rebuild, or resume one t
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from monitor import metrics
 from monitor.cases.days import Clock
 from monitor.config import Settings
-from monitor.errors import MonitorError
+from monitor.errors import MonitorError, NotFoundError
 from monitor.pipeline import counting
 from monitor.pipeline.refresh import refresh_estimates
 from monitor.pipeline.retry import retrying_conflicts
@@ -105,7 +106,9 @@ def score_chunk(
 
 def finish(store: Store, settings: Settings, number: int) -> None:
     """Complete a scored model's estimates, and then activate it if that was asked for."""
-    refresh_estimates(store, settings.trends, number)
+    # It has no history if another training has replaced it, and `_still_live` says so.
+    with suppress(NotFoundError):
+        refresh_estimates(store, settings.trends, number)
     with store.writing() as db:
         models.lock_live(db)
         if _still_live(models.get(db, number)).activate_when_ready:

@@ -2,7 +2,7 @@
 
 import dataclasses
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,6 +11,7 @@ import numpy as np
 from monitor.cases.case import Case
 from monitor.cases.days import DAY, Clock, to_date
 from monitor.cases.example import Example
+from monitor.cases.example_files import base_name
 from monitor.config import Settings
 from monitor.model.advice import TrainingReport
 from monitor.model.frozen import Model
@@ -20,6 +21,7 @@ from monitor.pipeline.cost_notes import confounding_notes, missing_cost_notes
 from monitor.pipeline.rebuild import Progress, rebuild
 from monitor.pipeline.segments import choose_segments
 from monitor.pipeline.vectors import kept_vectors
+from monitor.prose import plural
 from monitor.store import cases, examples, issues, models
 from monitor.store.database import Db, Store
 
@@ -57,6 +59,14 @@ def add_examples(store: Store, new: Sequence[Example], retire: Sequence[str] = (
     return kept
 
 
+def withdraw_blanks(store: Store, file_names: Iterable[str]) -> list[str]:
+    """Undo `--blank none` for files that are now read with `--blank unlabelled`. Gives a note."""
+    with store.writing() as db:
+        withdrawn = examples.remove_blanks(db, {base_name(name) for name in file_names})
+    note = f"Withdrew {plural(withdrawn, 'example')} whose empty label had been read as no issue."
+    return [note] if withdrawn else []
+
+
 def train_model(store: Store, settings: Settings, clock: Clock = time.time) -> Trained:
     """Nothing is published yet. Raises InputError if no issue has enough examples."""
     retention.drop_old_text(store, settings, clock)
@@ -65,7 +75,7 @@ def train_model(store: Store, settings: Settings, clock: Clock = time.time) -> T
         ids = {issue.name: issue.id for issue in issues.listed(db) if not issue.retired}
         unlabelled = [stored.case for stored in cases.sample(db, UNLABELLED_CASES)]
         window = _typical_window(db, unlabelled, settings.trends.window_days)
-        notes = _later_start(db, settings.time_zone)
+        notes = later_start(db, settings.time_zone)
     seen = [each.segments for each in unlabelled] or [each.segments for each in labelled]
     segments, segment_notes = choose_segments(seen, settings.segments, len(ids))
     encoder = settings.scorer.encoder
@@ -116,7 +126,8 @@ def _typical_window(db: Db, sample: Sequence[Case], window_days: int) -> int:
     return max(round(float(np.median(sizes)) * cases.count(db) / len(sample)), 1)
 
 
-def _later_start(db: Db, time_zone: str) -> list[str]:
+def later_start(db: Db, time_zone: str) -> list[str]:
+    """A warning, if a model that scores the cases now will miss the oldest."""
     oldest, with_text = cases.oldest(db), cases.oldest(db, with_text=True)
     if oldest is None or oldest.text is not None:
         return []

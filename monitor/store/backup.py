@@ -8,6 +8,7 @@ from sqlalchemy import JSON, Table, insert, select, text
 
 from monitor.config import Settings
 from monitor.errors import StoreError, UsageError
+from monitor.store import ownership
 from monitor.store.bulk import insert_rows, is_postgres
 from monitor.store.database import Db, Store, open_store
 from monitor.store.schema import all_tables
@@ -38,6 +39,8 @@ def back_up(source: Store, target: Settings, on_table: Callable[[int, int], None
             store.backend.prepare()
             if not isinstance(source.backend, Sqlite):
                 _copy(source, store, on_table)
+            with store.writing() as db:
+                ownership.release(db)
         with unfinished.open("rb+") as file:
             os.fsync(file.fileno())
         unfinished.rename(path)

@@ -69,6 +69,11 @@ def remove(db: Db, numbers: Collection[int]) -> int:
     return db.execute(delete(examples).where(among(db, examples.c.number, numbers))).rowcount
 
 
+def remove_blanks(db: Db, file_names: Collection[str]) -> int:
+    """Delete the examples that were only empty cells in files of these names."""
+    return db.execute(delete(examples).where(among(db, examples.c.blank_in, file_names))).rowcount
+
+
 def identities(db: Db) -> list[Row[Any]]:
     """Each row's number, id, instant, written_day, text_hash and text, for `forget`."""
     wanted = ("number", "id", "instant", "written_day", "text_hash", "text")
@@ -120,6 +125,7 @@ def _row(example: Example, ids: dict[str, int]) -> dict[str, Any]:
         "written_day": written_day,
         "drawn": example.drawn,
         "weight": example.weight,
+        "blank_in": example.blank_in,
         "labels": sorted({ids[name] for name in example.labels}),
         "judged": sorted({ids[name] for name in example.judged | example.labels}),
         "segments": example.segments,

@@ -1,5 +1,6 @@
 """The embedded store: one file, many readers, one writer at a time."""
 
+import os
 import sqlite3
 import time
 from pathlib import Path
@@ -22,7 +23,7 @@ class Sqlite:
                 "--store names another."
             )
         self.engine = create_engine(
-            URL.create("sqlite", database=str(self.path.absolute())),
+            _address(self.path.absolute()),
             connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},
             max_overflow=-1,
             hide_parameters=True,
@@ -89,6 +90,13 @@ class Sqlite:
         """Run a statement that may not be part of a transaction."""
         with self.engine.connect() as db:
             db.exec_driver_sql(statement, values)
+
+
+def _address(path: Path) -> URL:
+    """Even reading makes files beside the store, unless SQLite is told that it cannot change."""
+    if path.is_file() and not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists():
+        return URL.create("sqlite", database=path.as_uri(), query={"uri": "1", "immutable": "1"})
+    return URL.create("sqlite", database=str(path))
 
 
 def _code(error: DBAPIError) -> int:

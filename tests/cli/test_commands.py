@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 
 from monitor.cases.days import to_datetime
+from monitor.config import Settings
+from monitor.store.database import open_store
 from tests import tickets
 
 HOSTILE = '=cmd|"\x1b[2J" \\ [bold]\u2028x'
@@ -145,6 +147,45 @@ def test_store_is_honoured_before_or_after_a_subcommand(monitor, trained):
     assert states == ["active", "previous"]
 
 
+def test_running_train_again_undoes_a_wrong_blank(monitor):
+    rows = [
+        f"{n},2024-03-01,{each.text},{min(each.labels, default='Other') if n < 100 else ''}"
+        for n, each in enumerate(tickets.examples(300))
+    ]
+    Path("export.csv").write_text("\n".join(["id,created,description,category", *rows]))
+    flags = ("--blank", "unlabelled", "--none", "other")
+    clean = monitor("train", "export.csv", *flags, "--store", "clean.db").out
+
+    monitor("train", "export.csv", "--blank", "none")
+    again = monitor("train", "./export.csv", *flags).err
+    assert "Withdrew 200 examples" in again
+    assert "Other is an issue from earlier examples" in again
+    assert monitor("train", "--retire", "other").out.splitlines()[:4] == clean.splitlines()[:4]
+    assert "bring back Other" in monitor("train", "export.csv", "--blank", "unlabelled").err
+
+
+def test_a_file_holds_one_product(monitor, monkeypatch):
+    write_lines("cases.jsonl", [{"id": 1, "timestamp": "2024-03-01", "text": "battery"}])
+    monkeypatch.setenv("MONITOR_PRODUCT", "phones")
+    monitor("ingest", "cases.jsonl")
+    monkeypatch.setenv("MONITOR_PRODUCT", "tablets")
+    assert "holds the product 'phones'" in monitor("ingest", "cases.jsonl", code=2).err
+    monitor("backup", "renamed.db")
+    assert "1 unchanged" in monitor("ingest", "cases.jsonl", "--store", "renamed.db").out
+
+
+def test_a_backup_in_a_read_only_folder_can_be_restored(monitor, trained, monkeypatch):
+    kept = Path("kept #1?").absolute()
+    kept.mkdir()
+    monitor("backup", kept / "copy.db")
+    # Permissions do not bind root, whom CI runs as.
+    monkeypatch.setattr("os.access", lambda path, mode: Path(path) != kept)
+    with open_store(Settings(store=str(kept / "copy.db"))):
+        assert [path.name for path in kept.iterdir()] == ["copy.db"]
+    monitor("backup", "restored.db", "--store", kept / "copy.db")
+    assert listing(monitor, "trends", "--store", "restored.db") == listing(monitor, "trends")
+
+
 WRONG = [
     ("trends --from yesterday", 2, "--from is 'yesterday'"),
     ("trends --from 2024-03-09 --to 2024-03-01", 2, "is after --to"),
@@ -161,6 +202,9 @@ WRONG = [
     ("train missing.jsonl", 1, "missing.jsonl"),
     ("train --retire sound", 1, "no issue named 'sound'"),
     ("models activate 7", 1, "There is no model 7"),
+    ("models activate 99999999999999999999999", 1, "There is no model"),
+    ("models rebuild 99999999999999999999999", 1, "There is no model"),
+    ("trends --segment os=ios --segment os=android", 2, "Give one --segment"),
     ("models rollback", 1, "no previous model"),
     ("models compare", 1, "no other live model"),
     ("forget", 2, "Say what to forget"),

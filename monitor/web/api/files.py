@@ -19,7 +19,7 @@ from monitor.errors import InputError, UsageError
 from monitor.pipeline.ingest import Ingester, Tally
 from monitor.pipeline.merging import apply_version, first_case
 from monitor.pipeline.refresh import refresh_estimates
-from monitor.pipeline.retrain import add_examples
+from monitor.pipeline.retrain import add_examples, withdraw_blanks
 from monitor.web.access import ClockDep, SettingsDep, StoreDep
 from monitor.web.api.cases import Ingested
 from monitor.web.api.search import Excerpt
@@ -148,11 +148,14 @@ def upload_examples(
         name=reading.name,
         clock=clock,
     )
-    kept = len(file.examples) if reading.dry_run else add_examples(store, file.examples)
+    kept, notes = len(file.examples), list(file.notes)
+    if not reading.dry_run:
+        kept = add_examples(store, file.examples)
+        notes += withdraw_blanks(store, [file.name]) if reading.blank == "unlabelled" else []
     positives = Counter(name for example in file.examples for name in example.labels)
     return UploadedExamples(
         mapping=file.mapping,
-        notes=file.notes,
+        notes=notes,
         examples=kept,
         issues=dict(positives.most_common()),
         left_out=len(file.problems),
