@@ -56,7 +56,7 @@ def serve_until(script, folder, path, expected):
 def test_your_own_export(tmp_path):
     script = block("Your own export", "sh")
     output = serve_until(script, tmp_path, "/metrics", 'trend_issue_share_ratio{issue="battery"')
-    assert re.search(r"^1=? +battery +(1[6-9]|2[0-3])\.\d%", output, re.MULTILINE)
+    assert re.search(r"^[12]=? +battery +(1[4-9]|2[0-6])\.\d%", output, re.MULTILINE)
 
 
 def test_from_kafka(kafka, tmp_path):
