@@ -15,7 +15,7 @@ from monitor.cli.options import (
     FormatOption,
     StoreOption,
     connect,
-    parse_day,
+    parse_days,
     pass_to_subcommand,
     read_settings,
 )
@@ -61,9 +61,7 @@ def alerts(
     from monitor.trends.history import require_history
 
     _check_rule(rule)
-    first, last = parse_day("--from", start), parse_day("--to", end)
-    if first is not None and last is not None and first > last:
-        raise UsageError(f"--from {start} is after --to {end}.")
+    first, last = parse_days(start, end)
     settings = read_settings(config, store)
     with connect(settings) as opened, opened.reading() as db:
         history = require_history(db)

@@ -14,7 +14,7 @@ from monitor.cli.options import (
     FormatOption,
     StoreOption,
     connect,
-    parse_day,
+    parse_days,
     read_settings,
 )
 from monitor.cli.output import Row, note, print_listing
@@ -68,9 +68,7 @@ def audit(
     from monitor.pipeline import audit as auditing
 
     settings = read_settings(config, store, **reading)
-    days = parse_day("--from", first), parse_day("--to", last)
-    if days[0] is not None and days[1] is not None and days[0] > days[1]:
-        raise UsageError(f"--from is {first}, which is after --to, {last}.")
+    days = parse_days(first, last)
     if draw and files:
         raise UsageError("--draw prints cases to label and takes no file.")
     examples = read_files(files, settings, issues, blank, none, "random")

@@ -71,6 +71,14 @@ def parse_day(flag: str, value: str | None) -> int | None:
         raise UsageError(f"{flag} is {value!r}, which is not a day such as 2026-03-01.") from None
 
 
+def parse_days(first: str | None, last: str | None) -> tuple[int | None, int | None]:
+    """The days of --from and --to, which must be in order."""
+    first_day, last_day = parse_day("--from", first), parse_day("--to", last)
+    if first_day is not None and last_day is not None and first_day > last_day:
+        raise UsageError(f"--from {first} is after --to {last}.")
+    return first_day, last_day
+
+
 def _given(flags: dict[str, Any]) -> dict[str, Any]:
     return {
         name: _given(value) if isinstance(value, dict) else value

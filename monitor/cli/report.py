@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from monitor.cli.options import ConfigOption, StoreOption, connect, parse_day, read_settings
+from monitor.cli.options import ConfigOption, StoreOption, connect, parse_days, read_settings
 from monitor.cli.output import note
 from monitor.errors import MonitorError, UsageError
 
@@ -46,9 +46,7 @@ def report(
     from monitor.web.report.content import Scope
     from monitor.web.report.writing import write_report
 
-    first_day, last_day = parse_day("--from", start), parse_day("--to", end)
-    if first_day is not None and last_day is not None and first_day > last_day:
-        raise UsageError(f"--from {start} is after --to {end}.")
+    first_day, last_day = parse_days(start, end)
     settings = read_settings(config, store, trends={"method": method})
     scope = Scope(period, first_day, last_day, by, tuple(issue or ()), charts, cases)
     with connect(settings) as opened:

@@ -10,7 +10,7 @@ from monitor.cli.options import (
     FormatOption,
     StoreOption,
     connect,
-    parse_day,
+    parse_days,
     read_settings,
 )
 from monitor.cli.output import Row, note, print_listing, print_table, say
@@ -70,9 +70,7 @@ def trends(
 
     flags = {"method": method, "cost_method": cost_method, "window_days": window}
     settings = read_settings(config, store, trends=flags)
-    first_day, last_day = parse_day("--from", first), parse_day("--to", last)
-    if first_day is not None and last_day is not None and first_day > last_day:
-        raise UsageError(f"--from {first} is after --to {last}.")
+    first_day, last_day = parse_days(first, last)
     if period and window:
         raise UsageError("--period sets the windows' length, so leave out --window.")
     pair = _parse_segment(segment)

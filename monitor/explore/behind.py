@@ -13,6 +13,7 @@ from monitor.store import bins, browsing, issues, models
 from monitor.store.database import Db
 from monitor.store.histograms import OTHER
 from monitor.store.models import ModelInfo
+from monitor.trends.history import Segment
 
 MOST_CASES = 10_000
 """Of a span with more cases, a sample of this many is looked at."""
@@ -21,8 +22,6 @@ _LEAST_COMPARED = 20
 _LEAST_SURPRISE = 10.8  # p = 0.001
 _LEAST_CASES_OF_WORD = 3
 _WORDS_SHOWN = 12
-
-Segment = tuple[str, str]
 
 
 @dataclass(frozen=True)

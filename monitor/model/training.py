@@ -24,6 +24,7 @@ from monitor.model.judgements import (
 from monitor.model.keywords import Keywords
 from monitor.model.scorer import fit_scorer
 from monitor.model.stand_ins import STAND_INS, find_searches, with_stand_ins
+from monitor.prose import plural
 from monitor.quantify.calibration import LEAST_EXAMPLES
 
 _KEYWORD_SAMPLE = 4_000
@@ -118,10 +119,8 @@ def _trainable(
         for kind, members in (("positive", chosen.positive), ("negative", chosen.negative)):
             # Copies of one text are held out together, so they count once.
             if (count := len(np.unique(judgements.hashes[members]))) < LEAST_EXAMPLES:
-                lacks.append(
-                    f"has {count} {kind} example{'' if count == 1 else 's'} "
-                    f"and needs {LEAST_EXAMPLES - count} more"
-                )
+                held = plural(count, f"{kind} example")
+                lacks.append(f"has {held} and needs {LEAST_EXAMPLES - count} more")
         if lacks:
             left_out[name] = "; ".join(lacks)
         else:

@@ -40,7 +40,7 @@ def refresh_estimates(store: Store, settings: TrendSettings, model: int | None =
 
 def stale_estimates(history: History, settings: TrendSettings) -> bool:
     """Whether any stored estimate differs from a fresh one, of those that await no refresh."""
-    changed = [day.day for day in history.stored_days if day.revision != day.estimated_revision]
+    changed = [day.day for day in history.changed_days]
     last = estimates.last_day(history.db, history.number)
     if changed:
         last = min(
@@ -65,7 +65,7 @@ def _close(stored: Any, fresh: Any) -> bool:
 
 def _outdated(history: History, settings: TrendSettings) -> estimates.Rewrite | None:
     estimated_with = estimates_basis(settings)
-    changed = [day for day in history.stored_days if day.revision != day.estimated_revision]
+    changed = history.changed_days
     if history.info.estimated_with != estimated_with:
         from_day = history.days.start
     elif changed:

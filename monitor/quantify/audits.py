@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from monitor.quantify.histograms import Bools, Floats, Ints
+from monitor.quantify.histograms import Bools, Floats, Ints, running_sums
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,8 +78,3 @@ class AuditedDays:
         cases = self.audited[stops] - self.audited[starts]
         count = np.clip(self.count[stops] - self.count[starts], 0, cases.sum(axis=1))
         return cases, count, self.variance[stops] - self.variance[starts]
-
-
-def running_sums(daily: Floats) -> Floats:
-    """Row i is the sum of the days before day i."""
-    return np.concatenate([np.zeros((1, *daily.shape[1:])), daily.cumsum(axis=0)])

@@ -1,12 +1,11 @@
 """What held-out examples say about one issue's scores: its bins, error rates and probabilities."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from monitor.errors import InputError
 from monitor.quantify.histograms import BINS, Bins, Bools, Floats
@@ -104,15 +103,6 @@ class Calibration:
             intercept=-self.intercept,
             probability=1 - self.probability[::-1],
         )
-
-    def to_arrays(self) -> dict[str, NDArray[Any]]:
-        return {field.name: np.asarray(getattr(self, field.name)) for field in fields(self)}
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> Self:
-        stored = (np.asarray(arrays[field.name]) for field in fields(cls))
-        values: list[Any] = [array if array.ndim else array.item() for array in stored]
-        return cls(*values)
 
 
 def calibrate(

@@ -51,11 +51,16 @@ class Histograms:
         return type(self)(*counts, *costs)
 
 
+def running_sums(daily: Floats) -> Floats:
+    """Row i is the sum of the days before day i."""
+    return np.concatenate([np.zeros((1, *daily.shape[1:])), daily.cumsum(axis=0)])
+
+
 def _by_running_sums(plane: Floats, starts: Ints, stops: Ints) -> Floats:
     """Exact for whole numbers."""
     if not plane.any():
         return np.zeros((len(starts), BINS))
-    running = np.concatenate([np.zeros((1, BINS)), plane.cumsum(axis=0)])
+    running = running_sums(plane)
     return running[stops] - running[starts]
 
 

@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from monitor.quantify.anchor import Anchor
-from monitor.quantify.audits import AuditedDays, Audits, running_sums
+from monitor.quantify.audits import AuditedDays, Audits
 from monitor.quantify.calibration import Calibration, mean_over
 from monitor.quantify.correction import corrected
 from monitor.quantify.drift import measure_misfit
 from monitor.quantify.estimates import Estimates, from_shares
-from monitor.quantify.histograms import Bools, Floats, Histograms, Ints
+from monitor.quantify.histograms import Bools, Floats, Histograms, Ints, running_sums
 from monitor.quantify.intervals import Z
 from monitor.quantify.levels import Baseline, learn_baseline, log_likelihood
 from monitor.quantify.shares import count_method, share_bounds, shares

@@ -46,11 +46,15 @@ class History:
     def segments(self) -> list[Segment]:
         return list(histograms.segment_numbers(self.model))
 
+    @property
+    def changed_days(self) -> list[Day]:
+        """Those whose cases have changed since they were last estimated, in order."""
+        return [day for day in self.stored_days if day.revision != day.estimated_revision]
+
     def has_estimates(self, settings: TrendSettings, last_day: int) -> bool:
         """Whether the stored estimates are those of these settings, and current up to a day."""
         return self.info.estimated_with == estimates_basis(settings) and not any(
-            day.revision != day.estimated_revision and day.day <= last_day
-            for day in self.stored_days
+            day.day <= last_day for day in self.changed_days
         )
 
     def volume(self) -> Ints:

@@ -113,8 +113,7 @@ def _stored(db: Db, settings: Settings, now: float) -> Iterator[Sample]:
 
 def _estimates(history: History, now: float) -> Iterator[Sample]:
     db, model = history.db, {"model": str(history.number)}
-    stale = sum(day.revision != day.estimated_revision for day in history.stored_days)
-    yield "trend_estimates_pending", {}, stale
+    yield "trend_estimates_pending", {}, len(history.changed_days)
     yield "trend_estimates_revision", {}, history.info.estimates_revision
     newest = estimates.last_day(db, history.number)
     if newest is None:

@@ -1,3 +1,5 @@
+from dataclasses import asdict
+
 import numpy as np
 import pytest
 from sklearn.calibration import CalibratedClassifierCV
@@ -6,6 +8,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.svm import LinearSVC
 
 from monitor.errors import InputError
+from monitor.model.frozen import _joined, _split
 from monitor.quantify.calibration import Calibration, calibrate
 from monitor.quantify.histograms import BINS
 from tests.quantify.literal import Sample
@@ -73,8 +76,8 @@ def test_the_mirror_image_is_the_calibration_of_the_other_class():
 
 def test_it_survives_being_stored_as_arrays():
     calibration = calibrate(SCORES, POSITIVE)
-    restored = Calibration.from_arrays(calibration.to_arrays())
-    np.testing.assert_equal(restored.to_arrays(), calibration.to_arrays())
+    (restored,) = _split("calibration", Calibration, _joined("calibration", [calibration]))
+    np.testing.assert_equal(asdict(restored), asdict(calibration))
     assert type(restored.threshold) is int
 
 

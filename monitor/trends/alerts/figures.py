@@ -76,6 +76,6 @@ def _stale_from(history: History, settings: TrendSettings, live: bool) -> int:
     last = estimates.last_day(history.db, history.number)
     if last is None or history.info.estimated_with != estimates_basis(settings):
         return history.days.start
-    changed = (day.day for day in history.stored_days if day.revision != day.estimated_revision)
+    changed = (day.day for day in history.changed_days)
     stale = min(last + 1, history.days.stop, *(() if live else changed))
     return max(stale, history.days.start)

@@ -4,6 +4,7 @@ import numpy as np
 
 from monitor.cases.days import to_date
 from monitor.config import Settings
+from monitor.prose import plural
 from monitor.store.alerts import Details
 from monitor.trends.alerts.baseline import days_before
 from monitor.trends.alerts.episodes import Episode
@@ -31,8 +32,8 @@ def stream_details(
     seen, usual = volume[span.start :].sum(), float(np.nansum(usual_cases(volume)[span.start :]))
     verb = "has been up since" if episode.ended is None else "went up on"
     summary = (
-        f"Volume {verb} {to_date(since)}: {seen:,.0f} cases in {len(span)} "
-        f"day{'s' * (len(span) > 1)}, where about {usual:,.0f} are usual."
+        f"Volume {verb} {to_date(since)}: {seen:,.0f} cases in {plural(len(span), 'day')}, "
+        f"where about {usual:,.0f} are usual."
     )
     if extras := _extra_cases(history, settings, judgement, span, usual):
         listed = ", ".join(f"{name} {extra:,}" for extra, name in extras)

@@ -2,7 +2,7 @@
 
 import io
 from datetime import date
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
@@ -11,6 +11,7 @@ from monitor.cases.days import to_day
 from monitor.cases.spreadsheet import write_csv
 from monitor.config import CostMethod, Method, Settings
 from monitor.errors import NotFoundError, UsageError
+from monitor.quantify.estimates import Status
 from monitor.store import issues
 from monitor.store.database import Store
 from monitor.trends import estimates
@@ -30,7 +31,7 @@ class Estimate(Shape):
     first_day: date
     day: date
     """The window's last day."""
-    status: Literal["ok", "partial", "few_cases", "no_cases", "weak_model"]
+    status: Status
     complete: bool
     """False while its last day is still running."""
     drift: bool
