@@ -10,8 +10,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 
-import uvicorn
-
 from monitor import metrics
 from monitor.cases.days import Clock
 from monitor.config import Settings
@@ -28,6 +26,7 @@ from monitor.pipeline.trainer import Trainer
 from monitor.store.database import Store, open_store
 from monitor.store.ownership import claim
 from monitor.web.app import check_exposure, create_app
+from monitor.web.server import create_server
 
 _LONGEST_PAUSE_SECONDS = 10
 _STOP_SECONDS = 8
@@ -140,16 +139,7 @@ def run(settings: Settings, clock: Clock = time.time) -> None:
         with suppress(UnavailableError):
             store.migrate()
             claim(store, settings.product)
-        app = create_app(store, settings, clock=clock, problems=runner.problems)
-        server = uvicorn.Server(
-            uvicorn.Config(
-                app,
-                log_config=None,
-                access_log=False,
-                server_header=False,
-                timeout_graceful_shutdown=2,
-            )
-        )
+        server = create_server(create_app(store, settings, clock=clock, problems=runner.problems))
 
         def stop_serving() -> None:
             server.should_exit = True

@@ -5,8 +5,9 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
+from http.client import HTTPConnection
 
 import httpx
 import pytest
@@ -96,6 +97,19 @@ def test_the_service_finishes_a_rebuild_that_was_cut_off(store, settings, tmp_pa
     with serving(settings, tmp_path):
         wait_until(is_active, "the switch")
     assert check(store).sound
+
+
+def test_an_idle_connection_is_left_for_the_client_to_close(settings, tmp_path):
+    with (
+        serving(settings, tmp_path) as (_, client),
+        # Unlike httpx, this does not open another connection when it finds its own closed.
+        closing(HTTPConnection(client.base_url.host, client.base_url.port)) as connection,
+    ):
+        connection.request("GET", "/healthz")
+        connection.getresponse().read()
+        time.sleep(7)  # Past the 5 seconds after which uvicorn hangs up by default.
+        connection.request("GET", "/healthz")
+        assert connection.getresponse().status == 200
 
 
 def test_a_port_in_use_is_named(monitor):

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 
 import pytest
 import snappy
-import uvicorn
 from sqlalchemy import text
 
 from monitor.config import Settings
@@ -14,6 +13,7 @@ from monitor.store import issues
 from monitor.store.database import open_store
 from monitor.web import remote_read
 from monitor.web.app import create_app
+from monitor.web.server import create_server
 from tests import tickets
 from tests.servers.fixtures import skipping_if_missing
 from tests.servers.prometheus import Prometheus
@@ -33,8 +33,8 @@ def prometheus():
 
 @contextmanager
 def serving(store, settings):
-    app = create_app(store, settings, clock=CLOCK)
-    server = uvicorn.Server(uvicorn.Config(app, port=PORT, log_config=None))
+    server = create_server(create_app(store, settings, clock=CLOCK))
+    server.config.port = PORT
     thread = threading.Thread(target=server.run)
     thread.start()
     try:

@@ -6,13 +6,13 @@ import threading
 from contextlib import ExitStack, contextmanager
 
 import pytest
-import uvicorn
 from playwright.sync_api import expect, sync_playwright
 
 from monitor.config import Settings
 from monitor.service import Runner, build_stages
 from monitor.store.database import open_store
 from monitor.web.app import create_app
+from monitor.web.server import create_server
 from tests.servers.fixtures import skipping_if_missing
 from tests.servers.server import find_program
 from tests.tickets import Clock
@@ -34,8 +34,7 @@ def browser():
 def service(settings, clock):
     with open_store(settings) as store, socket.create_server(("127.0.0.1", 0)) as listener:
         runner = Runner(store, build_stages(store, settings, clock))
-        app = create_app(store, settings, clock=clock, problems=runner.problems)
-        server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False))
+        server = create_server(create_app(store, settings, clock=clock, problems=runner.problems))
         serving = threading.Thread(target=server.run, args=([listener],))
         runner.start(on_fatal=lambda: None)
         serving.start()
