@@ -20,7 +20,7 @@ from monitor.prose import NULL, amount, percent
 if TYPE_CHECKING:
     from monitor.config import TrendSettings
     from monitor.trends.estimates import Query
-    from monitor.trends.history import History, Segment
+    from monitor.trends.history import History
     from monitor.trends.ranking import Ranked
 
 
@@ -66,14 +66,16 @@ def trends(
     """
     from monitor.store import facts
     from monitor.trends.estimates import COLUMNS, Query, trend_rows
-    from monitor.trends.history import require_history
+    from monitor.trends.history import parse_segment, require_history
 
     flags = {"method": method, "cost_method": cost_method, "window_days": window}
     settings = read_settings(config, store, trends=flags)
     first_day, last_day = parse_days(first, last)
     if period and window:
         raise UsageError("--period sets the windows' length, so leave out --window.")
-    pair = _parse_segment(segment)
+    if segment and len(segment) > 1:
+        raise UsageError("Give one --segment: segments are not crossed or added.")
+    pair = parse_segment(segment[0]) if segment else None
 
     with connect(settings) as opened, opened.reading() as db:
         history = require_history(db, model)
@@ -154,15 +156,3 @@ def _span(days: range) -> str:
     from monitor.cases.days import to_date
 
     return f"{to_date(days[0])} to {to_date(days[-1])}"
-
-
-def _parse_segment(given: list[str] | None) -> "Segment | None":
-    if not given:
-        return None
-    segment, *more = given
-    if more:
-        raise UsageError("Give one --segment: segments are not crossed or added.")
-    field, equals, value = segment.partition("=")
-    if not (field and equals):
-        raise UsageError(f"--segment is {segment!r}, and should be NAME=VALUE, such as os=android.")
-    return field, value

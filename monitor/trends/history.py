@@ -10,7 +10,7 @@ import numpy as np
 
 from monitor.cases.example import issue_key
 from monitor.config import TrendSettings
-from monitor.errors import NotFoundError
+from monitor.errors import NotFoundError, UsageError
 from monitor.model.frozen import IssueModel, Model
 from monitor.quantify.histograms import Histograms, Ints
 from monitor.store import chunks, histograms, issues, models
@@ -153,3 +153,14 @@ def require_history(db: Db, model: int | None = None) -> History:
             f"No model is active. Run `monitor models activate {candidate.number}`."
         )
     raise NotFoundError("There is no model yet. Run `monitor train FILE` on some examples.")
+
+
+def parse_segment(text: str) -> Segment:
+    """
+    >>> parse_segment("os=android"), parse_segment("query=a=b")
+    (('os', 'android'), ('query', 'a=b'))
+    """
+    name, equals, value = text.partition("=")
+    if not (name and equals):
+        raise UsageError(f"The segment is {text!r}, and should be name=value, such as os=android.")
+    return name, value

@@ -23,7 +23,7 @@ Words = Annotated[str, Field(max_length=200, pattern=r"^[^\x00]*$")]
 def days_between(first: date, last: date) -> range:
     """From the parameters `from` and `to`, both included."""
     if last < first:
-        raise UsageError(f"`to` is {last}, which is before `from`, {first}.")
+        raise UsageError(f"The range starts on {first}, after its end on {last}.")
     return range(to_day(first), to_day(last) + 1)
 
 

@@ -192,7 +192,7 @@ WRONG = [
     ("trends --window 0", 2, "--window"),
     ("trends --window 3 --period week", 2, "leave out --window"),
     ("trends --method best", 2, "trends.method is 'best'"),
-    ("trends --segment ios", 2, "NAME=VALUE"),
+    ("trends --segment ios", 2, "name=value"),
     ("trends --segment os=beos", 1, "It has: "),
     ("trends --segment plan=pro", 1, "no segment field 'plan'"),
     ("trends --issue sound", 1, "The issues are: battery, billing, screen"),

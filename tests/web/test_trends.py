@@ -80,6 +80,7 @@ def test_calendar_periods_do_not_overlap(trained):
         ({"window": 7, "period": "week"}, 400, "not both"),
         ({"method": "guess"}, 400, "median_sweep"),
         ({"segment": "ios"}, 400, "name=value"),
+        ({"segment": "=ios"}, 400, "name=value"),
         ({"segment": "os=beos"}, 404, "android"),
         ({"from": "2024-03-09", "to": "2024-03-01"}, 400, "after its end"),
         ({"from": "yesterday"}, 400, "from"),

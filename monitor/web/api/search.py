@@ -7,11 +7,11 @@ from fastapi import APIRouter, Query
 
 from monitor.cases.case import Case
 from monitor.cases.days import day_start, to_day
-from monitor.errors import UsageError
 from monitor.explore.behind import behind
 from monitor.explore.labelling import examples_of
 from monitor.store import search_queue
 from monitor.store.search_results import END_OF_TIME, Hit, cases_of, find
+from monitor.trends.history import parse_segment
 from monitor.web.access import SettingsDep, StoreDep
 from monitor.web.shapes import MAX_ID, CaseOut, Day, Offset, Shape, days_between
 
@@ -122,11 +122,9 @@ def cases_behind(
 ) -> CasesBehind:
     """The cases most likely to be about an issue on these days, and the words that are new."""
     days = days_between(first, last)
-    name, equals, value = (segment or "").partition("=")
-    if segment and not equals:
-        raise UsageError(f"`segment` should be name=value, not {segment!r}.")
+    pair = parse_segment(segment) if segment else None
     with store.reading() as db:
-        found = behind(db, issue, days[0], days[-1], (name, value) if segment else None)
+        found = behind(db, issue, days[0], days[-1], pair)
     return CasesBehind(
         model=found.model,
         cases=[

@@ -7,7 +7,6 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
-from monitor.cases.days import to_day
 from monitor.cases.spreadsheet import write_csv
 from monitor.config import CostMethod, Method, Settings
 from monitor.errors import NotFoundError, UsageError
@@ -15,10 +14,10 @@ from monitor.quantify.estimates import Status
 from monitor.store import issues
 from monitor.store.database import Store
 from monitor.trends import estimates
-from monitor.trends.history import require_history
+from monitor.trends.history import parse_segment, require_history
 from monitor.trends.windows import Period
 from monitor.web.access import ClockDep, SettingsDep, StoreDep
-from monitor.web.shapes import MAX_ID, CsvResponse, Day, Shape
+from monitor.web.shapes import MAX_ID, CsvResponse, Day, Shape, days_between
 
 router = APIRouter(tags=["Trends"])
 
@@ -113,13 +112,10 @@ def estimate_from(row: dict[str, Any]) -> Estimate:
 def _estimate(
     choice: TrendChoice, store: Store, settings: Settings, now: float
 ) -> tuple[str, int, list[dict[str, Any]]]:
-    if choice.start and choice.to and choice.start > choice.to:
-        raise UsageError(f"The range starts on {choice.start}, after its end on {choice.to}.")
+    days = days_between(choice.start or date.min, choice.to or date.max)
     if choice.window and choice.period:
         raise UsageError("Choose a window or a period, not both.")
-    field, has_value, value = (choice.segment or "").partition("=")
-    if choice.segment and not has_value:
-        raise UsageError(f"The segment should be written as name=value, not {choice.segment!r}.")
+    segment = parse_segment(choice.segment) if choice.segment else None
     wanted = {
         "window_days": choice.window,
         "method": choice.method,
@@ -131,10 +127,9 @@ def _estimate(
         history = require_history(db, choice.model)
         if choice.issue not in history.names:
             raise NotFoundError(f"Model {history.number} does not have the issue {name!r}.")
-        first = max(to_day(choice.start or date.min), history.days.start)
-        last = min(to_day(choice.to or date.max), history.days.stop - 1)
+        first = max(days.start, history.days.start)
+        last = min(days.stop, history.days.stop) - 1
         if last - first >= MAX_DAYS:
             raise UsageError(f"The range is over the limit of {MAX_DAYS:,} days.")
-        segment = (field, value) if choice.segment else None
         query = estimates.Query([choice.issue], first, last, segment, choice.period)
         return name, history.number, list(estimates.trend_rows(history, chosen, query, now))
