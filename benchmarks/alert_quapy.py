@@ -9,8 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from alert_trials import CAUGHT_WITHIN_DAYS, DEFAULTS, Tripling, issue_years
 from quapy.method.aggregative import EMQ, MS2, PACC
-from scipy.special import expit
-from sklearn.linear_model import LogisticRegression
+from quapy_on_scores import calibrated, probabilities
 from stream_trials import Trial
 
 from monitor.quantify.histograms import Bins, Floats, Ints
@@ -26,14 +25,10 @@ class Chart:
     def __init__(self, name: str, trial: Trial, column: int) -> None:
         issue = trial.model.issues[column]
         odds = issue.calibration.log_ratio + issue.anchor.level
-        self._outputs = odds if name == "MS2" else expit(np.column_stack([-odds, odds]))
-        labels = trial.stream.truth[trial.labelled, column] * 1
-        # QuaPy wants a fitted classifier even when it is handed the outputs.
-        unused = LogisticRegression()
-        unused.classes_ = np.array([0, 1])
-        self._method = METHODS[name](unused, fit_classifier=False, val_split=None)
-        self._method.train_prevalence = np.bincount(labels) / len(labels)
-        self._method.aggregation_fit(self._outputs[trial.bins[trial.labelled, column]], labels)
+        self._outputs = odds if name == "MS2" else probabilities(odds)
+        held_out = self._outputs[trial.bins[trial.labelled, column]]
+        positive = trial.stream.truth[trial.labelled, column]
+        self._method = calibrated(METHODS[name], held_out, positive)
 
     def gaps(self, days: Ints, bins: Bins, judged: range) -> Floats:
         """For the week that ends on each judged day, scaled for its number of cases."""

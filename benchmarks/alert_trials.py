@@ -35,11 +35,8 @@ class Tripling:
 
 
 def histograms(rows: Ints, bins: Bins, length: int) -> Histograms:
-    return without_costs(np.bincount(rows * BINS + bins, minlength=length * BINS).reshape(-1, BINS))
-
-
-def without_costs(cases: Ints) -> Histograms:
-    return Histograms(cases.astype(float), *np.zeros((3, *cases.shape)))
+    cells = np.bincount(rows * BINS + bins, minlength=length * BINS)
+    return Histograms.without_costs(cells.reshape(-1, BINS))
 
 
 def changes(issue: IssueModel, daily: Histograms, settings=DEFAULTS) -> list[Episode]:

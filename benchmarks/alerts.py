@@ -182,7 +182,7 @@ def made_up_days(
         side / side.sum() for side in (issue.calibration.positives, issue.calibration.negatives)
     )
     mix = shares[:, None] * positives + (1 - shares[:, None]) * negatives
-    return trials.without_costs(rng.multinomial(cases, mix))
+    return Histograms.without_costs(rng.multinomial(cases, mix))
 
 
 def main() -> None:

@@ -6,8 +6,8 @@ from functools import cache
 import numpy as np
 from paper_protocol import LOW_SHARES, Scored, Size, Split, documents
 from quapy.method.aggregative import EMQ, MS2, PACC, DyS, KDEyML
+from quapy_on_scores import calibrated, probabilities
 from scipy import sparse
-from scipy.special import expit
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_predict
@@ -61,18 +61,12 @@ def _quantify(name: str, scored: Scored) -> np.ndarray:
 
     def outputs(scores: np.ndarray) -> np.ndarray:
         log_odds = scored.calibration.slope * scores.astype(float) + scored.calibration.intercept
-        return scores if name == "MS2" else expit(np.column_stack([-log_odds, log_odds]))
+        return scores if name == "MS2" else probabilities(log_odds)
 
-    # QuaPy wants a fitted classifier even when it is handed the outputs.
-    unused = LogisticRegression()
-    unused.classes_ = np.array([0, 1])
-    method = METHODS[name](unused, fit_classifier=False, val_split=None)
-    labels = scored.positive.astype(int)
-    method.train_prevalence = np.bincount(labels) / len(labels)
     tests = [scored.scores[np.concatenate(scored.split.test(share))] for share in LOW_SHARES]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        method.aggregation_fit(outputs(scored.held_out), labels)
+        method = calibrated(METHODS[name], outputs(scored.held_out), scored.positive)
         return np.array([method.aggregate(outputs(test))[1] for test in tests])
 
 

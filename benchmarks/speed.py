@@ -185,8 +185,7 @@ def median_sweep(bench: Bench) -> None:
     ):
         calibration = calibrate(calibrating, positive)
         counts = np.bincount(days * BINS + calibration.bins(own), minlength=(days[-1] + 1) * BINS)
-        daily = counts.reshape(-1, BINS).astype(float)
-        windows = Histograms(daily, *np.zeros((3, *daily.shape))).pooled(starts, starts + 7)
+        windows = Histograms.without_costs(counts.reshape(-1, BINS)).pooled(starts, starts + 7)
         ours.append((windows, calibration))
         theirs.append((baseline.fit_sweep(calibrating, positive), own))
 

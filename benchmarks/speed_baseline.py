@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 from quapy.method.aggregative import MS2
+from quapy_on_scores import calibrated
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import FeatureUnion, make_union
@@ -86,10 +87,7 @@ def cases_counted(db: sqlite3.Connection, model: int) -> int:
 
 def fit_sweep(held_out: np.ndarray, positive: np.ndarray) -> MS2:
     """QuaPy's Median Sweep, calibrated on scores that it did not make itself."""
-    classifier = LinearSVC()
-    classifier.classes_ = np.array([0, 1])
-    sweep = MS2(classifier, fit_classifier=False, val_split=None)
-    return sweep.aggregation_fit(held_out, positive.astype(int))
+    return calibrated(MS2, held_out, positive)
 
 
 def one_fold_per_issue(features, targets: np.ndarray, folds: int) -> None:

@@ -1,6 +1,5 @@
 """One draw of firefox through the commands and a real store, set against the benchmark's own."""
 
-import gzip
 import json
 import subprocess
 import sys
@@ -9,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import protocol
-from data import stream_path
+from data import read_stream
 from scorecard import Scorecard
 from stream_trials import Judged, Trial, judge_natural, means
 
@@ -66,8 +65,7 @@ def check(card: Scorecard, trial: Trial) -> None:
 
 def _load(folder: Path, trial: Trial) -> None:
     stream = trial.stream
-    with gzip.open(stream_path(stream.name), "rt", encoding="utf-8") as file:
-        records = [json.loads(line) for line in file]
+    records = read_stream(stream.name)
     examples = [
         records[i] | {"labels": [name for name in records[i]["labels"] if name in stream.issues]}
         for i in trial.labelled

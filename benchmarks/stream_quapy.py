@@ -5,9 +5,8 @@ import warnings
 import numpy as np
 import protocol
 from paper_quapy import METHODS
-from scipy.special import expit
+from quapy_on_scores import calibrated, probabilities
 from scorecard import Scorecard
-from sklearn.linear_model import LogisticRegression
 from stream_trials import Judged, Span, Trial, means, window_cases
 
 from monitor.quantify.histograms import Floats
@@ -42,14 +41,9 @@ def _errors(name: str, trial: Trial, spans: list[Span]) -> Floats:
     errors = np.empty((len(CHANGES), len(stream.issues), len(spans)))
     for column, issue in enumerate(trial.model.issues):
         log_odds = issue.calibration.log_ratio + issue.anchor.level
-        by_bin = log_odds if name == "MS2" else expit(np.column_stack([-log_odds, log_odds]))
+        by_bin = log_odds if name == "MS2" else probabilities(log_odds)
         outputs, truth = by_bin[trial.bins[:, column]], stream.truth[:, column].astype(int)
-        # QuaPy wants a fitted classifier even when it is handed the outputs.
-        unused = LogisticRegression()
-        unused.classes_ = np.array([0, 1])
-        method = METHODS[name](unused, fit_classifier=False, val_split=None)
-        method.train_prevalence = np.bincount(truth[trial.labelled]) / len(trial.labelled)
-        method.aggregation_fit(outputs[trial.labelled], truth[trial.labelled])
+        method = calibrated(METHODS[name], outputs[trial.labelled], truth[trial.labelled])
         for kind, window in np.ndindex(len(CHANGES), len(spans)):
             cases = window_cases(stream, column, spans[window], CHANGES[kind])
             error = method.aggregate(outputs[cases])[1] - truth[cases].mean()

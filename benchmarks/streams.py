@@ -135,7 +135,7 @@ def foreign_cases(card: Scorecard, runs: list[Trial], other: protocol.Stream) ->
                     np.append(own[w], added[: int(len(w) * part / (1 - part))]) for w in windows
                 )
                 cases = np.vstack([Histograms.of(bins).cases for bins in mixed])
-                daily = Histograms(cases, *np.zeros((3, *cases.shape)))
+                daily = Histograms.without_costs(cases)
                 warned.append(issue.estimate(daily, 0, rows, rows + 1, TrendSettings())[1])
         by_issue = np.reshape(warned, (len(runs), -1, len(windows)))
         rates = 100 * by_issue, 100 * by_issue.any(axis=1)

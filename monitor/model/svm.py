@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from monitor.model.folds import deal_folds
 from monitor.model.linear import Floats, Linear, Matrix
 
 
@@ -31,10 +32,8 @@ def fit_svm(
         positive = column >= 0.5
         whole = _fit(features[judged], positive[judged], seed)
         held_out[:, issue] = whole.scores(features)
-        shuffled = np.random.default_rng(seed).permutation(judged)
-        dealt = shuffled[np.argsort(positive[shuffled], kind="stable")]
-        for fold in range(min(folds, len(judged))):
-            tested = dealt[fold::folds]
+        for rows in deal_folds(positive[judged], folds, seed):
+            tested = judged[rows]
             rest = np.setdiff1d(judged, tested)
             linear = _fit(features[rest], positive[rest], seed)
             held_out[tested, issue] = linear.scores(features[tested])

@@ -38,6 +38,10 @@ class Histograms:
         planes = (np.ones(len(bins)), ~np.isnan(costs), known, known**2)
         return cls(*(np.bincount(bins, plane, BINS).astype(float)[None] for plane in planes))
 
+    @classmethod
+    def without_costs(cls, cases: Floats | Ints) -> Self:
+        return cls(cases.astype(float), *np.zeros((3, *cases.shape)))
+
     def __len__(self) -> int:
         return len(self.cases)
 

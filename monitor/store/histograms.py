@@ -142,7 +142,7 @@ def _by_issue(
         if has_costs:
             yield Histograms(*packing.in_real_units(dense))
         else:
-            yield Histograms(dense[0].astype(float), *np.zeros((3, length, BINS)))
+            yield Histograms.without_costs(dense[0])
 
 
 def _read_keys(db: Db, model: int, keys: Collection[Key]) -> dict[Key, bytes]:

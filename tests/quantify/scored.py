@@ -44,8 +44,8 @@ class Days:
 
     @property
     def daily(self):
-        cases = np.array([np.bincount(own, minlength=BINS) for own in self.bins], float)
-        return Histograms(cases, *np.zeros((3, *cases.shape)))
+        cases = np.array([np.bincount(own, minlength=BINS) for own in self.bins])
+        return Histograms.without_costs(cases)
 
 
 def days(model, shares, size=1000, seed=0, **shape):

@@ -27,10 +27,6 @@ SAMPLE = Sample.drawn(0)
 WINDOW, CALIBRATION = SAMPLE.binned()
 
 
-def uncosted(cases):
-    return Histograms(np.array(cases, float), *np.zeros((3, len(cases), BINS)))
-
-
 def joined(windows):
     planes = ([getattr(w, field.name) for w in windows] for field in fields(Histograms))
     return Histograms(*map(np.vstack, planes))
@@ -45,7 +41,7 @@ def assert_no_figures(found, status):
 def test_a_corrected_method_is_exact_on_a_perfect_mixture(method):
     true = np.array([0, 0.01, 0.2, 0.5, 0.95, 1])[:, None]
     mixtures = true * CALIBRATION.positives / 80 + (1 - true) * CALIBRATION.negatives / 300
-    found = estimate(uncosted(24_000 * mixtures), CALIBRATION, method=method)
+    found = estimate(Histograms.without_costs(24_000 * mixtures), CALIBRATION, method=method)
     # `likelihood` is exact only as far as Platt's curve fits the examples.
     assert found.share == pytest.approx(true[:, 0], abs=0.03 if method == "likelihood" else 1e-9)
 
@@ -101,7 +97,7 @@ class TestEveryMethod:
         assert (np.diff(estimate(windows, CALIBRATION, method=method).share) > 0.05).all()
 
     def test_an_empty_window_is_null(self, method):
-        found = estimate(uncosted(np.zeros((1, BINS))), CALIBRATION, method=method)
+        found = estimate(Histograms.without_costs(np.zeros((1, BINS))), CALIBRATION, method=method)
         assert_no_figures(found.row(0), "no_cases")
 
     def test_no_windows_give_no_estimates(self, method):
@@ -135,6 +131,8 @@ class TestEveryMethod:
 
 def test_statuses_go_from_the_gravest_down():
     cases = np.outer([0, 29, 29, 30, 30], np.arange(BINS) == 100)
-    found = estimate(uncosted(cases), CALIBRATION, partial=np.array([1, 1, 0, 1, 0], bool))
+    found = estimate(
+        Histograms.without_costs(cases), CALIBRATION, partial=np.array([1, 1, 0, 1, 0], bool)
+    )
     assert found.status.tolist() == ["no_cases", "partial", "few_cases", "partial", "ok"]
     assert np.isnan(found.share).tolist() == [True, False, False, False, False]

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from quapy.method import aggregative as quapy
-from scipy.special import expit
+from quapy_on_scores import calibrated, probabilities
 from sklearn.linear_model import LogisticRegression
 
 from monitor.errors import UsageError
@@ -111,13 +111,8 @@ def test_an_unknown_method_is_refused_with_the_choices():
         share_of([0], calibrate([1, 1, 0, 0], [1, 1, 0, 0]), "ms")
 
 
-def by_quapy(kind, held_out, positive, window, **attributes):
-    classifier = LogisticRegression()
-    classifier.classes_ = np.array([0, 1])
-    method = kind(classifier, fit_classifier=False, val_split=None)
-    vars(method).update(attributes)
-    method.aggregation_fit(held_out, positive.astype(int))
-    return method.aggregate(window)[1]
+def by_quapy(kind, held_out, positive, window):
+    return calibrated(kind, held_out, positive).aggregate(window)[1]
 
 
 @pytest.fixture(params=range(3))
@@ -176,12 +171,8 @@ def test_a_probabilistic_method_agrees_with_quapy(evenly_spaced, method, kind):
     held_out, positive, window = evenly_spaced
     calibration = calibrate(held_out, positive)
 
-    def probabilities(scores):
-        log_odds = calibration.slope * scores + calibration.intercept
-        return expit(np.column_stack([-log_odds, log_odds]))
+    def outputs(scores):
+        return probabilities(calibration.slope * scores + calibration.intercept)
 
-    prior = np.bincount(positive) / len(positive)
-    theirs = by_quapy(
-        kind, probabilities(held_out), positive, probabilities(window), train_prevalence=prior
-    )
+    theirs = by_quapy(kind, outputs(held_out), positive, outputs(window))
     assert share_of(window, calibration, method) == pytest.approx(theirs, abs=1e-3)

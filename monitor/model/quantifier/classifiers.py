@@ -12,6 +12,7 @@ from sklearn.utils import _safe_indexing, get_tags
 from sklearn.utils.parallel import Parallel, delayed
 
 from monitor.errors import InputError, UsageError
+from monitor.model.folds import deal_folds
 from monitor.model.quantifier.features import Features, fit_features
 from monitor.model.quantifier.inputs import Cases
 from monitor.model.quantifier.scorers import Trained
@@ -152,12 +153,9 @@ def _identical(examples: Cases) -> Ints:
 
 
 def _folds(positive: Bools, groups: Ints, folds: int, seed: int) -> Iterator[Ints]:
-    """Groups are dealt like cards, negatives first, so a class may have fewer than `folds`."""
-    has_positive = np.bincount(groups, positive) > 0
-    shuffled = np.random.default_rng(seed).permutation(len(has_positive))
-    dealt = shuffled[np.argsort(has_positive[shuffled], kind="stable")]
-    for fold in range(min(folds, len(dealt))):
-        yield np.flatnonzero(np.isin(groups, dealt[fold::folds]))
+    """A group stays in one fold."""
+    for dealt in deal_folds(np.bincount(groups, positive) > 0, folds, seed):
+        yield np.flatnonzero(np.isin(groups, dealt))
 
 
 def _fit(template: Any, rows: Any, positive: Bools) -> Any:
