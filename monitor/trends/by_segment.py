@@ -15,6 +15,7 @@ from monitor.trends.before_after.compare import MAX_DAYS
 from monitor.trends.history import History, Segment
 from monitor.trends.method import in_force
 from monitor.trends.parents import tree_of
+from monitor.trends.windows import sliding
 
 Row = dict[str, Any]
 AgainstAll = Literal["higher", "lower"]
@@ -69,13 +70,16 @@ def tabulate_segments(
     settings, segments = in_force(history.db, settings), history.segments_of(field)
     days = _days(history, settings.window_days, now, first_day, last_day)
     over_span = settings.model_copy(update={"window_days": len(days)})
+    found = estimates.estimate_segments(
+        history, over_span, issue_ids, [None, *segments], sliding(days[-1:], len(days)), days.stop
+    )
 
-    def by_issue(segment: Segment | None) -> dict[str, Row]:
-        query = estimates.Query(issue_ids, days[-1], days[-1], segment)
-        return {row["issue"]: row for row in estimates.trend_rows(history, over_span, query, now)}
+    def by_issue(series: list[estimates.Series], segment: Segment | None) -> dict[str, Row]:
+        rows = estimates.series_rows(history, over_span, series, segment, now)
+        return {row["issue"]: row for row in rows}
 
-    whole = by_issue(None)
-    parts = {value: by_issue((field, value)) for _, value in segments}
+    whole = by_issue(next(found), None)
+    parts = {pair[1]: by_issue(own, pair) for pair, own in zip(segments, found, strict=True)}
     ids = {name: issue_id for issue_id, name in history.names.items() if name in whole}
     tree = tree_of(history).among(set(ids.values()))
     by_size = sorted(whole, key=lambda name: (-(whole[name]["count"] or 0), name))

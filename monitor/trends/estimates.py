@@ -1,10 +1,9 @@
 """Each issue's estimates over a history's windows."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from itertools import pairwise
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -13,13 +12,14 @@ from monitor.config import TrendSettings
 from monitor.quantify.change import span_sums
 from monitor.quantify.estimates import Estimates
 from monitor.quantify.figures import FIGURES
-from monitor.quantify.histograms import Bools
+from monitor.quantify.histograms import Bools, Ints
 from monitor.quantify.stream.consistency import within
 from monitor.trends.history import History, Segment
 from monitor.trends.known.labels import LabelBook
 from monitor.trends.known.model_labels import model_label_use
 from monitor.trends.method import in_force
 from monitor.trends.parents import (
+    ByIssue,
     above_children,
     exclusive_by_level,
     reconciled,
@@ -68,9 +68,9 @@ class Series:
     windows: Windows
     estimates: Estimates
     drift: Bools
-
-
-_wholes: WeakKeyDictionary[History, dict[object, list[Series]]] = WeakKeyDictionary()
+    unscored: Ints
+    """The cases that the model has no score for, which are in no estimate."""
+    parent_id: int | None
 
 
 def estimate_trends(history: History, settings: TrendSettings, query: Query) -> list[Series]:
@@ -108,37 +108,48 @@ def estimate_windows(
 
     Days after the stream's last are read only before `stop_day`.
     """
+    (found,) = estimate_segments(
+        history, settings, query.issue_ids, [query.segment], windows, stop_day, book
+    )
+    return found
+
+
+def estimate_segments(
+    history: History,
+    settings: TrendSettings,
+    issue_ids: Collection[int] | None,
+    segments: Iterable[Segment | None],
+    windows: Windows,
+    stop_day: int = 0,
+    book: LabelBook | None = None,
+) -> Iterator[list[Series]]:
+    """`estimate_windows` for each of the segments in turn, where None stands for all cases.
+
+    The figures for all cases are a limit to every segment's, and are worked out only once.
+    """
     settings = in_force(history.db, settings)
-    # A table of segments asks for the same whole with each of them.
-    kept = _wholes.setdefault(history, {}) if book is None and len(windows) == 1 else {}
     book = book or LabelBook(history, settings)
-    tree, trained, wanted = tree_of(history), trained_tree(history), query.issue_ids
-    query = replace(query, issue_ids=with_relatives(wanted, tree))
+    tree, trained = tree_of(history), trained_tree(history)
+    needed = with_relatives(issue_ids, tree)
 
-    def whole() -> list[Series]:
-        ids = None if query.issue_ids is None else frozenset(query.issue_ids)
-        key = settings.model_dump_json(), ids, windows.first[0], windows.last[0], stop_day
-        if key not in kept:
-            kept[key] = _estimate_alone(history, settings, Query(ids), windows, stop_day, book)
-        return kept[key]
+    def estimated(segment: Segment | None) -> tuple[ByIssue, dict[int, Bools]]:
+        query = Query(needed, segment=segment)
+        figures, drift = _estimate_alone(history, settings, query, windows, stop_day, book)
+        return reconciled(figures, tree, trained), drift
 
-    if query.segment is None:
-        found = whole()
-    else:
-        found = _estimate_alone(history, settings, query, windows, stop_day, book)
-    figures = reconciled({series.issue_id: series.estimates for series in found}, tree, trained)
-    if query.segment is not None:
-        limits = reconciled(
-            {series.issue_id: series.estimates for series in whole()}, tree, trained
-        )
-        # Lowering two counts to their wholes may reorder their costs.
-        figures = above_children({i: within(own, limits[i]) for i, own in figures.items()}, tree)
-    unscored = unscored_in(history, windows, query.segment)
-    return [
-        replace(series, estimates=with_missing(figures[series.issue_id], unscored))
-        for series in found
-        if wanted is None or series.issue_id in wanted
-    ]
+    whole, whole_drift = estimated(None)
+    for segment in segments:
+        figures, drift = whole, whole_drift
+        if segment is not None:
+            figures, drift = estimated(segment)
+            # Lowering two counts to their wholes may reorder their costs.
+            figures = above_children({i: within(own, whole[i]) for i, own in figures.items()}, tree)
+        unscored = unscored_in(history, windows, segment)
+        yield [
+            Series(i, windows, with_missing(own, unscored), drift[i], unscored, tree.parents.get(i))
+            for i, own in figures.items()
+            if issue_ids is None or i in issue_ids
+        ]
 
 
 def _estimate_alone(
@@ -148,7 +159,8 @@ def _estimate_alone(
     windows: Windows,
     stop_day: int,
     book: LabelBook,
-) -> list[Series]:
+) -> tuple[ByIssue, dict[int, Bools]]:
+    """Each issue's estimates and drift flags, before its relatives or the whole bound them."""
     # Exclusive shares are scaled by their sum, which takes every issue.
     needed = None if settings.exclusive else query.issue_ids
     is_segment = query.segment is not None
@@ -172,30 +184,25 @@ def _estimate_alone(
     starts, stops = windows.first - days.start, windows.last + 1 - days.start
     inside = starts.clip(0, len(days)), stops.clip(0, len(days))
 
-    found, known, all_tagged = [], [], []
+    found, drift, known, all_tagged = {}, {}, {}, {}
     for issue, daily, labels in book.daily(needed, query.segment, days, since):
-        estimates, drift = issue.estimate(
+        found[issue.id], drift[issue.id] = issue.estimate(
             daily, days.start, starts, stops, settings, is_segment, labels
         )
-        found.append(Series(issue.id, windows, estimates, drift))
-        known.append(np.zeros(len(days)) if labels.known is None else labels.known)
-        all_tagged.append(np.zeros(len(windows), bool))
-        if settings.exclusive and labels.tags:
-            known[-1] = np.maximum(known[-1], labels.tags.positive.cases.sum(axis=1))
-            untagged = (daily.cases - labels.tags.tagged.cases).sum(axis=1)
-            all_tagged[-1] = span_sums(untagged, *inside) == 0
+        if settings.exclusive:
+            certain = np.zeros(len(days)) if labels.known is None else labels.known
+            all_tagged[issue.id] = np.zeros(len(windows), bool)
+            if labels.tags:
+                certain = np.maximum(certain, labels.tags.positive.cases.sum(axis=1))
+                untagged = (daily.cases - labels.tags.tagged.cases).sum(axis=1)
+                all_tagged[issue.id] = span_sums(untagged, *inside) == 0
+            known[issue.id] = span_sums(certain, *inside)
     if settings.exclusive and found:
-        ids = [series.issue_id for series in found]
-        scaled = exclusive_by_level(
-            {series.issue_id: series.estimates for series in found},
-            trained_tree(history),
-            daily.pooled(*inside),
-            {issue: span_sums(own, *inside) for issue, own in zip(ids, known, strict=True)},
-            # Where every case is tagged nothing was estimated, so there is nothing to scale.
-            dict(zip(ids, all_tagged, strict=True)),
-        )
-        found = [replace(series, estimates=scaled[series.issue_id]) for series in found]
-    return [s for s in found if query.issue_ids is None or s.issue_id in query.issue_ids]
+        # Where every case is tagged nothing was estimated, so there is nothing to scale.
+        pooled = daily.pooled(*inside)
+        found = exclusive_by_level(found, trained_tree(history), pooled, known, all_tagged)
+    wanted = query.issue_ids
+    return {i: own for i, own in found.items() if wanted is None or i in wanted}, drift
 
 
 def _joined(parts: Sequence[Series], windows: Windows) -> Series:
@@ -204,7 +211,10 @@ def _joined(parts: Sequence[Series], windows: Windows) -> Series:
         for field in fields(Estimates)
     )
     drift = np.concatenate([part.drift for part in parts])
-    return Series(parts[0].issue_id, windows, Estimates(*columns), drift)
+    unscored = np.concatenate([part.unscored for part in parts])
+    return replace(
+        parts[0], windows=windows, estimates=Estimates(*columns), drift=drift, unscored=unscored
+    )
 
 
 def trend_rows(
@@ -213,36 +223,43 @@ def trend_rows(
     """Rows with the keys in COLUMNS, by day and then by issue name. They outlive the snapshot."""
     settings = in_force(history.db, settings)
     found = estimate_trends(history, settings, query)
-    found.sort(key=lambda series: history.names[series.issue_id])
+    return series_rows(history, settings, found, query.segment, now)
+
+
+def series_rows(
+    history: History,
+    settings: TrendSettings,
+    found: Iterable[Series],
+    segment: Segment | None,
+    now: float,
+) -> Iterator[dict[str, Any]]:
+    """`trend_rows` of series that share their windows and were estimated with `settings`."""
+    if not (found := sorted(found, key=lambda series: history.names[series.issue_id])):
+        return iter(())
+    windows = found[0].windows
     # A calendar period also waits for the cases to reach its end, or an export would end in a dip.
     last_complete = min(day_at(now, history.model.time_zone), history.days.stop) - 1
-
-    tags = TagBook(history, settings).counts(found[0].windows, query.segment) if found else {}
-
-    unscored = unscored_in(history, found[0].windows, query.segment).tolist() if found else []
+    tags = TagBook(history, settings).counts(windows, segment)
     labelled = model_label_use(history)
-    parents = {child: history.names[above] for child, above in tree_of(history).parents.items()}
 
     def row(series: Series, window: int) -> dict[str, Any]:
+        first, last = windows.first[window], windows.last[window]
         values = series.estimates.row(window) | {
             **tags[series.issue_id].row(window),
-            "day": to_date(series.windows.last[window]).isoformat(),
-            "first_day": to_date(series.windows.first[window]).isoformat(),
+            "day": to_date(last).isoformat(),
+            "first_day": to_date(first).isoformat(),
             "issue": history.names[series.issue_id],
-            "parent": parents.get(series.issue_id),
-            "unscored": unscored[window],
+            "parent": None if series.parent_id is None else history.names[series.parent_id],
+            "unscored": int(series.unscored[window]),
             "model": history.number,
             "method": settings.method,
-            "complete": bool(series.windows.last[window] <= last_complete),
+            "complete": bool(last <= last_complete),
             "drift": bool(series.drift[window]),
-            "model_labels": labelled[series.issue_id].of_window(
-                series.windows.first[window], series.windows.last[window]
-            ),
+            "model_labels": labelled[series.issue_id].of_window(first, last),
         }
         return {column: values[column] for column in COLUMNS}
 
-    count = len(found[0].windows) if found else 0
-    return (row(series, window) for window in range(count) for series in found)
+    return (row(series, window) for window in range(len(windows)) for series in found)
 
 
 def newest_complete_day(history: History, now: float) -> int | None:
