@@ -108,7 +108,7 @@ def _ranked(
         numbers = numbered_segments(db, model)
         drawn = [stored for stored in drawn if in_segment(stored.case, segment, numbers)]
     rows = bins.read(db, info.number, [stored.seq for stored in drawn])
-    probability = issue.anchor.probability(issue.calibration).tolist()
+    probability = issue.probability.tolist()
     likely = [
         Likely(stored.case, probability[row[column]], row[column])
         for stored in reversed(drawn)

@@ -23,7 +23,7 @@ from monitor.model.scorers.own.record_scorer import RecordScorer
 from monitor.model.scorers.scorer import AnyBatch, Arrays, Reals, Scorer
 from monitor.quantify.calibration import Calibration
 from monitor.quantify.estimates import Estimates
-from monitor.quantify.histograms import Bins, Bools, Histograms, Ints
+from monitor.quantify.histograms import Bins, Bools, Floats, Histograms, Ints
 from monitor.quantify.methods.shares import count_method
 from monitor.quantify.stream.anchor import Anchor
 from monitor.quantify.stream.audits import Audits
@@ -47,6 +47,11 @@ class IssueModel:
     audits: Audits
     model_labels: ModelLabels | None = None
     """None unless a labeller had answered for the issue."""
+
+    @cached_property
+    def probability(self) -> Floats:
+        """(BINS,): that a case in each bin is about the issue, at the issue's usual share."""
+        return self.anchor.probability(self.calibration)
 
     def looks_back(self, is_segment: bool) -> bool:
         """Whether a window's figures can depend on earlier days even with no fresh labels."""

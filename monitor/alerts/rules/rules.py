@@ -32,12 +32,12 @@ class RuleInputs:
 
 def moments(issue: IssueModel, daily: Histograms) -> Moments:
     """For each day, the number of cases and the sums of their probabilities of being the issue."""
-    return Moments.of(daily.cases, issue.anchor.probability(issue.calibration))
+    return Moments.of(daily.cases, issue.probability)
 
 
 def class_means(issue: IssueModel) -> tuple[float, float]:
     """The mean probability of the cases that are about the issue, and of those that are not."""
-    positive, negative = issue.calibration.means(issue.anchor.probability(issue.calibration))
+    positive, negative = issue.calibration.means(issue.probability)
     return float(positive), float(negative)
 
 

@@ -120,7 +120,7 @@ def _enclosing_issue(db: Db, seqs: Sequence[int]) -> int | None:
     candidates = []
     for column, issue in enumerate(models.load(db, info).issues):
         calibration = issue.calibration
-        probability = issue.anchor.probability(calibration)[table[:, column]].mean()
+        probability = issue.probability[table[:, column]].mean()
         # A large issue claims a good part of any group, so it must claim more than is usual.
         usual = issue.anchor.share(calibration)
         if not calibration.weak and probability >= usual + _INSIDE_PROBABILITY * (1 - usual):

@@ -88,7 +88,7 @@ def _quiet_error(issue: IssueModel, window_cases: int) -> float:
 
     Its variance is d/n + d²·v, with d the mean of π(1 − π) and v the variance of the log-odds.
     """
-    anchor, probability = issue.anchor, issue.anchor.probability(issue.calibration)
+    anchor, probability = issue.anchor, issue.probability
     doubt = mean_over(anchor.usual, probability * (1 - probability))
     variance = doubt / max(window_cases, 1) + doubt**2 * (anchor.level_variance + _LABEL_DRIFT)
     return float(np.sqrt(2 / np.pi * variance))

@@ -54,8 +54,7 @@ def sample_questions(db: Db, settings: Settings, day: int, now: float) -> list[Q
         asked = {one.case_id for one in answers.standing(db, issue.id)}
         if not (own := [each for each in scored if each.case.id not in asked]):
             continue
-        probability = issue.anchor.probability(issue.calibration)
-        chances = probability[[own_bins[each.seq][column] for each in own]]
+        chances = issue.probability[[own_bins[each.seq][column] for each in own]]
         rows, weights = draw_sample(chances, sizes[issue.id], [settings.seed, issue.id, abs(day)])
         description = description_of(db, issue.id)
         turns += [

@@ -38,6 +38,6 @@ def _moments(history: History, issue_ids: list[int], days: range) -> dict[int, M
     sums: dict[int, list[Floats]] = {issue_id: [] for issue_id in issue_ids}
     for segment in (None, *history.segments):
         for issue, daily in history.daily(issue_ids, segment, days, costs=False):
-            own = Moments.of(daily.cases.sum(axis=0), issue.anchor.probability(issue.calibration))
+            own = Moments.of(daily.cases.sum(axis=0), issue.probability)
             sums[issue.id].append(np.array([own.cases, own.total, own.squares]))
     return {issue_id: Moments(*np.array(own).T) for issue_id, own in sums.items()}

@@ -124,7 +124,7 @@ def _by_labels(
     issue: IssueModel, daily: Histograms, first_day: int, fresh: Audits, starts: Ints, stops: Ints
 ) -> Floats:
     """(3, spans): the mean probability plus the labels' mean residual, and its 95% interval."""
-    probability = issue.anchor.probability(issue.calibration)
+    probability = issue.probability
     days = AuditedDays.of(daily.cases, first_day, fresh, probability)
     audited, count, variance = days.measured(starts, stops)
     size = audited.sum(axis=1)

@@ -89,7 +89,7 @@ def issue_doubts(
     # Counted tags move the methods' estimates and not the mean probability.
     if labels.tags is None:
         with np.errstate(invalid="ignore"):
-            shares.append(mean_over(cases, issue.anchor.probability(issue.calibration)))
+            shares.append(mean_over(cases, issue.probability))
     rows, audits = issue.audits.overruled_by(labels.fresh).on_days_with_cases(
         daily.cases, first_day
     )

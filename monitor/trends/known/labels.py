@@ -83,7 +83,7 @@ class LabelBook:
         labelled, column = self.labelled, self._columns[issue.id]
         return summarise(
             labelled.days[rows],
-            issue.anchor.probability(issue.calibration)[labelled.bins[rows, column]],
+            issue.probability[labelled.bins[rows, column]],
             labelled.table.verdicts[rows, column] == 1,
             labelled.table.weights[rows],
         )

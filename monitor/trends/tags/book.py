@@ -142,13 +142,13 @@ class TagBook:
         """
         all_tags = self.daily(issue_ids, segment, days, costs=False) if tested else repeat(None)
         for issue, daily in self._history.daily(issue_ids, segment, days, costs=False):
-            probability = issue.anchor.probability(issue.calibration)
             if (tags := next(all_tags)) and issue.id in tested:
                 yes = tags.positive.cases.sum(axis=1)
                 certain = Moments(tags.tagged.cases.sum(axis=1), yes, yes)
-                yield issue, certain + Moments.of(daily.cases - tags.tagged.cases, probability)
+                rest = Moments.of(daily.cases - tags.tagged.cases, issue.probability)
+                yield issue, certain + rest
             else:
-                yield issue, Moments.of(daily.cases, probability)
+                yield issue, Moments.of(daily.cases, issue.probability)
 
     def _sums(self, layer: Layer, windows: Windows, segment: Segment | None) -> Floats:
         """(windows, issues). NaN for a window with none of the days on which tags hold."""
