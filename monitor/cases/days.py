@@ -9,6 +9,9 @@ Clock = Callable[[], float]
 
 SECOND = 1_000_000
 DAY = 86_400 * SECOND
+A_MONDAY = 4
+ALL_DAYS = range(-(2**30), 2**30)
+"""Its start and stop stand for open ends. They fit the store's 32-bit columns."""
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _EPOCH_ORDINAL = _EPOCH.toordinal()
 _MICROSECOND = timedelta(microseconds=1)

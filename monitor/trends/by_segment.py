@@ -11,11 +11,10 @@ from monitor.errors import NotFoundError, UsageError
 from monitor.store.models.histograms import OTHER
 from monitor.store.segments.derived import NO_MATCH
 from monitor.trends import estimates
-from monitor.trends.before_after.compare import MAX_DAYS
 from monitor.trends.history import History, Segment
 from monitor.trends.method import in_force
 from monitor.trends.parents import tree_of
-from monitor.trends.windows import sliding
+from monitor.trends.windows import MAX_DAYS, sliding
 
 Row = dict[str, Any]
 AgainstAll = Literal["higher", "lower"]

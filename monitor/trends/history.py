@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from monitor.cases.case import Case
-from monitor.cases.days import day_at
+from monitor.cases.days import ALL_DAYS, day_at
 from monitor.cases.example import issue_key
 from monitor.config import TrendSettings
 from monitor.errors import NotFoundError, UsageError
@@ -90,9 +90,9 @@ class History:
     def days_between(self, first: int | None, last: int | None) -> range:
         """The part of a range that has windows. An end that is not given is that of `days`."""
         if first is None:
-            first = self.days.start if last is None or last >= self.days.start else -(2**30)
+            first = self.days.start if last is None or last >= self.days.start else ALL_DAYS.start
         if last is None:
-            last = self.days.stop - 1 if first < self.days.stop else 2**30
+            last = self.days.stop - 1 if first < self.days.stop else ALL_DAYS.stop
         inside = range(max(first, self.days.start), min(last + 1, self.days.stop))
         ends = [*inside[:1], *inside[-1:], *(d for d in self.stray_days if first <= d <= last)]
         return range(min(ends), max(ends) + 1) if ends else range(0)
@@ -121,8 +121,9 @@ class History:
 
     def was_estimated_with(self, settings: TrendSettings) -> bool:
         """Whether the stored estimates are those of these settings, current or not."""
-        stored = (self.info.estimated_with or "").partition("\n")[0]
-        return stored == _settings_basis(in_force(self.db, settings))
+        return settings_part(self.info.estimated_with) == _settings_basis(
+            in_force(self.db, settings)
+        )
 
     def volume(self) -> Ints:
         """The number of cases on each of `days`, with a score or without."""
@@ -232,9 +233,14 @@ def _settings_basis(settings: TrendSettings) -> str:
     return f"{ESTIMATORS_VERSION} {settings.model_dump_json()}"
 
 
+def settings_part(basis: str | None) -> str:
+    """The part of an `estimates_basis` that names the estimators and the settings."""
+    return (basis or "").partition("\n")[0]
+
+
 def settings_of(basis: str | None) -> TrendSettings | None:
     """The settings in an `estimates_basis`. None if it is not one of these estimators'."""
-    version, _, settings = (basis or "").partition("\n")[0].partition(" ")
+    version, _, settings = settings_part(basis).partition(" ")
     is_ours = version == str(ESTIMATORS_VERSION)
     return TrendSettings.model_validate_json(settings) if is_ours else None
 

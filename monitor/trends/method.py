@@ -4,7 +4,7 @@ A flag comes first, then a setting that is given, then the choice kept in the st
 default. A flag reaches here as a given setting.
 """
 
-from typing import Literal
+from typing import Any, Literal
 
 from monitor.config import TagSettings, TrendSettings
 from monitor.store.engine.database import Db
@@ -42,10 +42,14 @@ def with_kept(settings: TrendSettings, kept: str | None) -> TrendSettings:
     return settings
 
 
+def given_tags(settings: TrendSettings) -> dict[str, Any]:
+    """The settings of the tags that are given, and so overrule those kept in the store."""
+    return {name: getattr(settings.tags, name) for name in settings.tags.model_fields_set}
+
+
 def in_force(db: Db, settings: TrendSettings) -> TrendSettings:
     """The settings with the choices that this snapshot of the store holds."""
     if kept := facts.get(db, KEPT_TAGS):
-        given = {name: getattr(settings.tags, name) for name in settings.tags.model_fields_set}
-        tags = TagSettings.model_validate(kept).model_copy(update=given)
+        tags = TagSettings.model_validate(kept).model_copy(update=given_tags(settings))
         settings = settings.model_copy(update={"tags": tags})
     return with_kept(settings, kept_method(db))

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from monitor.cases.days import ALL_DAYS
+
 LONG_GAP_DAYS = 90
 GAP_PER_STRAY_DAY = 30
 
@@ -49,7 +51,7 @@ def scores_start(cases_by_day: Mapping[int, int], unscored: Mapping[int, int]) -
     3
     """
     if not unscored:
-        return -(2**30)
+        return ALL_DAYS.start
     least = usual_coverage(cases_by_day, unscored) / 2
     return min(
         day for day, n in cases_by_day.items() if n and 1 - unscored.get(day, 0) / n >= least

@@ -5,11 +5,13 @@ from typing import Literal, Self
 
 import numpy as np
 
+from monitor.cases.days import A_MONDAY
 from monitor.quantify.histograms import Ints
 
 Period = Literal["week", "month", "quarter"]
 
-_A_MONDAY = 4
+MAX_DAYS = 20 * 366
+"""In a span that is asked for."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +44,7 @@ def calendar(days: range, period: Period) -> Windows:
     """
     each = np.arange(days.start, days.stop)
     if period == "week":
-        first = np.unique(each - (each - _A_MONDAY) % 7)
+        first = np.unique(each - (each - A_MONDAY) % 7)
         return Windows(first, first + 6)
     length = 3 if period == "quarter" else 1
     months = each.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)

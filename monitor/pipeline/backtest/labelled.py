@@ -12,7 +12,7 @@ from monitor.model.scorers.own.onnx_scorer import OnnxScorer
 from monitor.pipeline.ingest.merging import apply_update, first_case
 from monitor.pipeline.models.training.own_scorer import as_scorer_needs, kept_onnx
 from monitor.pipeline.models.training.retrain import read_examples
-from monitor.pipeline.tags.listing import places_of, tag_span
+from monitor.pipeline.tags.listing import places_of
 from monitor.pipeline.tags.teaching import (
     NEARLY_ALL,
     as_examples,
@@ -27,6 +27,7 @@ from monitor.store.cases import cases, tagged
 from monitor.store.engine.database import Db
 from monitor.store.examples import issues, parents, span
 from monitor.trends.method import in_force
+from monitor.trends.tags.book import tag_span
 
 MOST_LABELLED_ROWS = 500_000
 """Of one file. It is above training's limit, since most of them only judge."""
@@ -102,8 +103,8 @@ def _tags_as_labels(
     db: Db, sample: Sequence[Case], settings: TagSettings, time_zone: str
 ) -> tuple[list[Example], list[str]]:
     """For the issues that tags mean; or if they mean none, for the commonest tags."""
-    days = tag_span(settings)
-    own = [c for c in sample if c.tags is not None and days.holds(c.stamp.day(time_zone))]
+    days = tag_span(settings).days
+    own = [c for c in sample if c.tags is not None and c.stamp.day(time_zone) in days]
     names, _ = choose_issues(db, own, (), settings.except_issues or ())
     names = names & set(issues.names(db).values()) or names
     if not names:

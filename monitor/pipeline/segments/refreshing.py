@@ -20,7 +20,14 @@ from monitor.store.segments import series
 from monitor.store.segments.series import ALWAYS, NEVER, KeptSeries
 from monitor.store.workers import leases
 from monitor.trends.estimates import Query, estimate_trends
-from monitor.trends.history import History, Segment, numbered_segments, open_history, settings_of
+from monitor.trends.history import (
+    History,
+    Segment,
+    numbered_segments,
+    open_history,
+    settings_of,
+    settings_part,
+)
 
 _STEP_SECONDS = 1.0
 _REST_PER_SECOND = 9
@@ -92,13 +99,8 @@ def _wanted(db: Db, info: models.ModelInfo, fields: Collection[str] | None) -> d
     return {pair: n for pair, n in numbers.items() if fields is None or pair[0] in fields}
 
 
-def _basis(info: models.ModelInfo) -> str:
-    """The part of `estimated_with` that names the estimators and settings."""
-    return (info.estimated_with or "").partition("\n")[0]
-
-
 def _stale_from(kept: KeptSeries, info: models.ModelInfo) -> int:
-    return kept.stale_from if kept.estimated_with == _basis(info) else ALWAYS
+    return kept.stale_from if kept.estimated_with == settings_part(info.estimated_with) else ALWAYS
 
 
 def _refresh(store: Store, model: int, number: int, clock: Clock) -> None:
@@ -116,8 +118,9 @@ def _refresh(store: Store, model: int, number: int, clock: Clock) -> None:
     with store.writing() as db:
         if model not in {info.number for info in models.lock_shared(db)}:
             raise ConflictError("The model has been archived.")
+        basis = settings_part(history.info.estimated_with)
         unchanged = range(history.days.start, from_day)
-        series.rewrite(db, model, number, token, _basis(history.info), unchanged, rows)
+        series.rewrite(db, model, number, token, basis, unchanged, rows)
 
 
 def _work_of(history: History, number: int) -> tuple[Segment, int]:

@@ -14,7 +14,7 @@ from monitor.store.examples import issues
 from monitor.store.models import estimates, models
 from monitor.store.workers import facts
 from monitor.trends.history import open_history
-from monitor.trends.method import KEPT_TAGS
+from monitor.trends.method import KEPT_TAGS, given_tags
 
 
 def keep_tag_settings(
@@ -25,7 +25,7 @@ def keep_tag_settings(
     They commit together with the estimates that follow from them, so the gauges change at the same
     moment as everything that is computed on request.
     """
-    given = {name: getattr(settings.tags, name) for name in settings.tags.model_fields_set}
+    given = given_tags(settings)
 
     def attempt() -> None:
         with store.reading() as db:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from monitor.cases.case import Tags
-from monitor.cases.days import day_start, to_day
+from monitor.cases.days import day_start
 from monitor.cases.example import issue_key
 from monitor.config import Settings, TagSettings
 from monitor.pipeline.tags.tallies import count_cases_and_tags
@@ -15,6 +15,7 @@ from monitor.store.examples import from_tags, issues
 from monitor.store.examples.issues import Issue
 from monitor.store.examples.span import Span
 from monitor.trends.method import in_force
+from monitor.trends.tags.book import tag_span
 
 
 @dataclass(frozen=True)
@@ -78,10 +79,6 @@ def issues_by_key(db: Db) -> dict[str, Issue]:
     """What each name, present or former, will mean to the next model."""
     chains, by_id = issues.merge_chains(db), {issue.id: issue for issue in issues.listed(db)}
     return {key: by_id[chains[own][-1]] for key, own in issues.ids_by_key(db).items()}
-
-
-def tag_span(settings: TagSettings) -> Span:
-    return Span(*(to_day(day) if day else None for day in (settings.first_day, settings.last_day)))
 
 
 def places_of(days: Span, time_zone: str) -> tuple[Place, Place]:

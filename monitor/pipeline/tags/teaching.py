@@ -10,12 +10,13 @@ from monitor.cases.limits import MAX_EXAMPLES
 from monitor.cases.tree import nearest_in, parents_in
 from monitor.config import Settings
 from monitor.errors import InputError
-from monitor.pipeline.tags.listing import Tag, issues_by_key, places_of, tag_span, tags_among
+from monitor.pipeline.tags.listing import Tag, issues_by_key, places_of, tags_among
 from monitor.prose import percent, plural
 from monitor.store.cases import cases, tagged
 from monitor.store.engine.database import Db, Store
 from monitor.store.examples import examples, from_tags, issues, parents, span
 from monitor.trends.method import in_force
+from monitor.trends.tags.book import tag_span
 
 USUAL_SAMPLE = 10_000
 LEAST_CASES = 10

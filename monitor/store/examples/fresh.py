@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import delete, func, select, update
 
-from monitor.cases.days import DAY
+from monitor.cases.days import ALL_DAYS, DAY
 from monitor.model.training.example_table import FAIR
 from monitor.store.engine.bulk import among
 from monitor.store.engine.database import Db
@@ -45,7 +45,7 @@ def revision(db: Db, up_to: int | None = None) -> Revision:
 def first_day_changed(db: Db, since: Revision) -> int | None:
     """No day before this one has had its judgements changed. None if no day has."""
     if revision(db, since.newest) != since:
-        return -(2**30)  # Some were taken back, and nothing says which.
+        return ALL_DAYS.start  # Some were taken back, and nothing says which.
     own, earlier = examples.alias(), examples.alias()
     # A new answer may overrule one that gave the case another date.
     added = own.outerjoin(cases, cases.c.id == own.c.id).join(earlier, earlier.c.id == own.c.id)

@@ -6,7 +6,7 @@ Examples from other days stay in the store, but neither train a model nor correc
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from monitor.cases.days import to_date
+from monitor.cases.days import ALL_DAYS, to_date
 from monitor.cases.example import Example
 from monitor.store.engine.database import Db
 from monitor.store.workers import facts
@@ -30,15 +30,17 @@ class Span(NamedTuple):
             " ".join(f"{w} {to_date(day)}" for w, day in ends if day is not None) or "of all days"
         )
 
-    def holds(self, day: int) -> bool:
-        first, last = (day if end is None else end for end in self)
-        return first <= day <= last
+    @property
+    def days(self) -> range:
+        start = ALL_DAYS.start if self.first_day is None else self.first_day
+        return range(start, ALL_DAYS.stop if self.last_day is None else self.last_day + 1)
 
     def of(self, examples: Iterable[Example], time_zone: str) -> list[Example]:
         """The examples of these days, and those that have no time."""
         if self == Span():
             return list(examples)
-        return [e for e in examples if e.stamp is None or self.holds(e.stamp.day(time_zone))]
+        days = self.days
+        return [e for e in examples if e.stamp is None or e.stamp.day(time_zone) in days]
 
 
 def kept(db: Db) -> Span:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from sqlalchemy import ColumnElement, Row, bindparam, delete, select, update
 
+from monitor.cases.days import ALL_DAYS
 from monitor.errors import ConflictError
 from monitor.quantify.histograms import Floats
 from monitor.store.engine.bulk import among, insert_rows
@@ -99,12 +100,6 @@ def drifting(
     return [(issue, day) for issue, day in db.execute(flagged)]
 
 
-def last_day(db: Db, model: int) -> int | None:
-    """The newest day that has stored estimates."""
-    stored = stored_days(db, model)
-    return stored[-1] if stored else None
-
-
 def stored_days(db: Db, model: int) -> range:
     """From the first day that has stored estimates to the last."""
     one_day = select(estimates.c.day).where(estimates.c.model == model).limit(1)
@@ -117,8 +112,8 @@ def _chosen(
     db: Db, model: int, first_day: int | None, last_day: int | None, issues: Collection[int] | None
 ) -> ColumnElement[bool]:
     own = estimates.c.model == model
-    first = -(2**30) if first_day is None else first_day
-    last = 2**30 if last_day is None else last_day
+    first = ALL_DAYS.start if first_day is None else first_day
+    last = ALL_DAYS.stop if last_day is None else last_day
     if issues is None:
         return own & estimates.c.day.between(first, last)
     # Naming each day lets the database seek to the rows, however many other issues there are.

@@ -22,6 +22,7 @@ from sqlalchemy import (
     update,
 )
 
+from monitor.cases.days import ALL_DAYS
 from monitor.model.frozen import Model
 from monitor.quantify.histograms import BINS, Histograms, Ints
 from monitor.store.engine.bulk import among, insert_rows, replacing
@@ -173,7 +174,7 @@ def read_days(db: Db, model: int) -> list[DayTotal]:
 
 def read_unscored(db: Db, model: int, segment: int = ALL_CASES) -> dict[int, int]:
     """How many cases the model has no score for, by day and in order. Days with none are absent."""
-    found, totals = read_totals(db, model, segment, Layer.UNSCORED, range(-(2**30), 2**30), 1)
+    found, totals = read_totals(db, model, segment, Layer.UNSCORED, ALL_DAYS, 1)
     return dict(zip(found.tolist(), totals[:, 0].tolist(), strict=True))
 
 

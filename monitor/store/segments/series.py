@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, case, delete, select, tuple_, update
 
+from monitor.cases.days import ALL_DAYS
 from monitor.errors import ConflictError
 from monitor.store.engine.bulk import insert_rows
 from monitor.store.engine.database import Db
 from monitor.store.schema.segments import segment_estimates as estimates
 from monitor.store.schema.segments import segment_series as series
 
-ALWAYS, NEVER = -(2**30), 2**30
+ALWAYS, NEVER = ALL_DAYS.start, ALL_DAYS.stop
 """The `stale_from` of a series with no estimates, and of one that is up to date."""
 
 

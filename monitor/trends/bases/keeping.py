@@ -6,7 +6,7 @@ from datetime import date
 from itertools import pairwise
 
 from monitor.cases.base import Base, Every, Kind, period_of
-from monitor.cases.days import to_date, to_day
+from monitor.cases.days import A_MONDAY, to_date, to_day
 from monitor.errors import UsageError
 from monitor.prose import plural
 from monitor.store import bases
@@ -16,7 +16,6 @@ MAX_BASES = 20
 """Each has gauges for every issue."""
 MAX_VALUE = 1e15
 _DAYS = range(to_day(date(1970, 1, 1)), to_day(date(2100, 1, 1)))
-_A_MONDAY = 4
 _DAYS_THAT_SHOW_A_STEP = 3
 
 Dated = tuple[int, float | None]
@@ -48,7 +47,7 @@ def keep_values(
     days = sorted({day for day, _ in dated})
     base = _claimed(db, name, kind, every or _step_of(days), stated_every=every)
     on_one_weekday = len({day % 7 for day in days}) == 1 and len(days) > 1
-    week_start = days[0] if on_one_weekday else _A_MONDAY
+    week_start = days[0] if on_one_weekday else A_MONDAY
     if base.values:
         week_start = base.values[0].first_day
     values: dict[range, float | None] = {}
@@ -112,7 +111,9 @@ def _check(dated: Sequence[Dated]) -> None:
 def _claimed(
     db: Db, name: str, kind: Kind | None, every: Every | None, stated_every: Every | None
 ) -> Base:
-    if not (known := bases.find(db, name)):
+    if known := bases.find(db, name):
+        base = bases.claim(db, name, known.kind, known.every)
+    else:
         if kind is None:
             raise UsageError(
                 f"{name} is a new base, so say what kind it is: a level, such as active users, is "
@@ -125,8 +126,7 @@ def _claimed(
             )
         if len(bases.listed(db)) >= MAX_BASES:
             raise UsageError(f"There are {MAX_BASES} bases, which is the limit. Remove one first.")
-        known = bases.claim(db, name, kind, every)
-    base = bases.claim(db, name, known.kind, known.every)
+        base = bases.claim(db, name, kind, every)
     if kind not in (None, base.kind):
         raise UsageError(f"{base.name} is a {base.kind}. To make it a {kind}, remove it first.")
     if every not in (None, base.every):

@@ -26,9 +26,8 @@ from monitor.trends.known.labels import LabelBook
 from monitor.trends.known.model_labels import model_label_use
 from monitor.trends.method import in_force
 from monitor.trends.parents import tree_of
-from monitor.trends.windows import Windows
+from monitor.trends.windows import MAX_DAYS, Windows
 
-MAX_DAYS = 20 * 366
 _DIRECTIONS: dict[int, Direction] = {1: "up", -1: "down", 0: "no clear change"}
 _WORST_FIRST: tuple[Status, ...] = (
     *("no_cases", "no_scores", "weak_model"),

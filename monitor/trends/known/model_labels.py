@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from monitor.cases.days import ALL_DAYS
 from monitor.model.frozen import IssueModel
 from monitor.model.model_labels import yes_chances
 from monitor.model.training.model_answers import SAID
@@ -43,7 +44,7 @@ class ModelLabelUse:
 
     @property
     def anywhere(self) -> RestsOn | None:
-        return self.of_window(-(2**30), 2**30)
+        return self.of_spans(ALL_DAYS)
 
 
 def model_label_use(history: History) -> dict[int, ModelLabelUse]:

@@ -13,9 +13,10 @@ from monitor.config import TagSettings, TrendSettings
 from monitor.errors import NotFoundError
 from monitor.model.frozen import IssueModel
 from monitor.quantify.change import Moments
-from monitor.quantify.histograms import Floats, Histograms
+from monitor.quantify.histograms import Floats, Histograms, running_sums
 from monitor.quantify.stream.tags import Tags
 from monitor.store.cases import tagged
+from monitor.store.examples.span import Span
 from monitor.store.models import histograms
 from monitor.store.models.histograms import Layer
 from monitor.store.models.tag_meanings import columns_by_key, columns_of
@@ -41,10 +42,9 @@ class TagCounts(NamedTuple):
         return {n: None if c != c else int(c) for n, c in zip(self._fields, cells, strict=True)}
 
 
-def tag_days(settings: TagSettings) -> range:
+def tag_span(settings: TagSettings) -> Span:
     """The days on which tags hold."""
-    first, last = settings.first_day, settings.last_day
-    return range(to_day(first) if first else -(2**30), to_day(last) + 1 if last else 2**30)
+    return Span(*(to_day(day) if day else None for day in (settings.first_day, settings.last_day)))
 
 
 class TagBook:
@@ -53,7 +53,7 @@ class TagBook:
     def __init__(self, history: History, settings: TrendSettings) -> None:
         self._history = history
         self.settings = in_force(history.db, settings).tags
-        self._days = tag_days(self.settings)
+        self._days = tag_span(self.settings).days
         self.issue_ids = set(history.names) if tagged.exist(history.db) else set()
         """The issues that tags speak for. Empty if the store has no tags."""
         for name in self.settings.except_issues or ():
@@ -163,6 +163,6 @@ class TagBook:
             range(int(first.min()), int(stop.max())),
             len(history.model.issues),
         )
-        running = np.concatenate([np.zeros((1, totals.shape[1])), totals.cumsum(axis=0)])
+        running = running_sums(totals.astype(float))
         sums = running[days.searchsorted(stop)] - running[days.searchsorted(first)]
         return np.where((first < stop)[:, None], sums, np.nan)

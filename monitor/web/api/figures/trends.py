@@ -21,13 +21,11 @@ from monitor.trends.bases.rates import RATE_COLUMNS, RATES, with_rates
 from monitor.trends.history import Segment, parse_segment, require_history
 from monitor.trends.known.model_labels import RestsOn
 from monitor.trends.method import in_force
-from monitor.trends.windows import Period
+from monitor.trends.windows import MAX_DAYS, Period
 from monitor.web.access import ClockDep, SettingsDep, StoreDep
 from monitor.web.shapes import MAX_ID, CsvResponse, DayRange, Shape, Words
 
 router = APIRouter(tags=["Trends"])
-
-MAX_DAYS = 20 * 366
 
 
 class _Window(Shape):
