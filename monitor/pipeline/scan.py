@@ -30,12 +30,12 @@ class Scanner(LeasedStage):
         self._due: list[Scan] = []
         self._known: scanning.Wordings = {}
         self._newest_seq = 0
-        self._next_round = self._next_renewal = float("-inf")
+        self._next_round = float("-inf")
 
     def step(self) -> float:
         """Scan one day."""
         now = self._clock()
-        if not self._settings.emerging.enabled or not self._holds_lease(now):
+        if not self._settings.emerging.enabled or not self._keep_leading(_LEASE_SECONDS):
             return _IDLE_SECONDS
         if now >= self._next_round:
             self._plan_round(now)
@@ -54,13 +54,6 @@ class Scanner(LeasedStage):
                     if group.last_day >= yesterday:
                         raise_condition(db, _condition(db, group, self._settings))
         return _GAP_SECONDS
-
-    def _holds_lease(self, now: float) -> bool:
-        if now >= self._next_renewal:
-            if not self._lead(_LEASE_SECONDS):
-                return False
-            self._next_renewal = now + _ROUND_SECONDS
-        return True
 
     def _plan_round(self, now: float) -> None:
         with self._store.reading() as db:

@@ -72,10 +72,14 @@ class PeriodicStage(LeasedStage, ABC):
         finally:
             # Kept on failure too, or two slow workers would oust each other for ever.
             self._spent = self._clock() - started
-        wait = max(SHORTEST_WAIT_SECONDS, min(10 * self._spent, LONGEST_WAIT_SECONDS - self._spent))
+        wait = max(SHORTEST_WAIT_SECONDS, self._rest())
         if wait > LEASE_SECONDS / 2:
             self._lead(LEASE_SECONDS + wait + 2 * self._spent)
         return wait
+
+    def _rest(self) -> float:
+        """The seconds to wait after a step that took `_spent`."""
+        return min(10 * self._spent, LONGEST_WAIT_SECONDS - self._spent)
 
     @abstractmethod
     def _work(self) -> None: ...

@@ -13,7 +13,7 @@ from monitor.cases.days import Clock
 from monitor.config import Settings
 from monitor.errors import ConflictError
 from monitor.pipeline.models.refresh import stored_rows
-from monitor.pipeline.stage import LEASE_SECONDS, SHORTEST_WAIT_SECONDS, LeasedStage
+from monitor.pipeline.stage import PeriodicStage
 from monitor.store.engine.database import Db, Store
 from monitor.store.models import models
 from monitor.store.segments import series
@@ -34,25 +34,16 @@ _REST_PER_SECOND = 9
 """So the stage takes a tenth of the time at most, however many segments there are."""
 
 
-class SegmentRefresher(LeasedStage):
+class SegmentRefresher(PeriodicStage):
     """The service's stage. Its lease only saves work."""
 
     name = "refresh_segments"
 
-    def __init__(self, store: Store, settings: Settings, clock: Clock) -> None:
-        super().__init__(store, clock)
-        self._settings, self._spent = settings, 0.0
-
-    def step(self) -> float:
-        if not self._lead(LEASE_SECONDS + 2 * self._spent):
-            return SHORTEST_WAIT_SECONDS
-        started = time.monotonic()
+    def _work(self) -> None:
         refresh_segments(self._store, self._settings, self._clock, seconds=_STEP_SECONDS)
-        self._spent = time.monotonic() - started
-        wait = max(SHORTEST_WAIT_SECONDS, _REST_PER_SECOND * self._spent)
-        if wait > LEASE_SECONDS / 2:
-            self._lead(LEASE_SECONDS + wait + 2 * self._spent)
-        return wait
+
+    def _rest(self) -> float:
+        return _REST_PER_SECOND * self._spent
 
 
 def refresh_segments(
