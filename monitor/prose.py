@@ -1,6 +1,7 @@
 """Figures as people read them, in the terminal and in alerts."""
 
 import math
+from collections.abc import Iterable
 
 NULL = "–"
 
@@ -33,6 +34,16 @@ def quantity(value: float | None) -> str:
     if value is None:
         return NULL
     return f"{value:,.{max(2 - math.floor(math.log10(abs(value))), 0) if value else 0}f}"
+
+
+def first_few(names: Iterable[str], most: int = 5) -> str:
+    """
+    >>> first_few("ab"), first_few("abcd", most=2)
+    ('a, b', 'a, b and 2 more')
+    """
+    listed = list(names)
+    more = len(listed) - most
+    return ", ".join(listed[:most]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def plural(count: int, thing: str) -> str:

@@ -22,6 +22,8 @@ ENOUGH_FAIR_POSITIVES = 10
 """With this many that no search or suggestion picked, the picked examples do not calibrate."""
 ENOUGH_STORED = 200
 """Fewer stored cases say too little about the stream for examples to be compared with them."""
+USUAL_WINDOW_CASES = 500
+"""Stands in for the typical window while no case is stored."""
 
 # The anchor: an issue's usual share.
 ENOUGH_FAIR_TO_ANCHOR = 100

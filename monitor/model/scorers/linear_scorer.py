@@ -15,6 +15,7 @@ from monitor.config import ScorerSettings
 from monitor.errors import StoreError, UsageError
 from monitor.model import tuning
 from monitor.model.scorers.folds import number_texts
+from monitor.model.scorers.linear import Matrix
 from monitor.model.scorers.scorer import AnyBatch, Arrays, Fit, Reals
 from monitor.model.text.characters import character_kinds, code_points
 from monitor.model.text.cores import on_every_core
@@ -52,8 +53,6 @@ class LinearScorer:
 
         Identical texts count as one example. The stored cases give the idf and the topics.
         """
-        from scipy import sparse
-
         from monitor.model.scorers.learner import fit_linear
 
         if (examples.embeddings is None) != (settings.encoder is None):
@@ -62,15 +61,11 @@ class LinearScorer:
         others = [text for text in dict.fromkeys(stored.texts) if text not in rows]
         vocabulary = fit_vocabulary(list(rows), others, _MAX_WEIGHTS // max(targets.shape[1], 1))
         topics = _topics(vocabulary, others, settings.topics, seed)
-        features = vocabulary.matrix(list(rows), in_corpus=True)
-        if examples.embeddings is not None:
-            dense = examples.embeddings[np.unique(row_of, return_index=True)[1]].astype(np.float32)
-            features = sparse.hstack([features, tuning.EMBEDDING_WEIGHT * dense], format="csr")
+        features = training_features(vocabulary, examples, np.unique(row_of, return_index=True)[1])
         merged = _merge_identical(targets, row_of, len(rows))
         fit = fit_linear(features, merged, settings, seed, tuning.TEXT_PENALTY, topics)
         fit.scorer.weights[len(vocabulary) :] *= tuning.EMBEDDING_WEIGHT
-        # Rounded now as they will be stored, so that a model scores alike before and after.
-        weights = np.ascontiguousarray(fit.scorer.weights.astype(np.float16), np.float32)
+        weights = as_stored(fit.scorer.weights)
         scorer = cls(vocabulary, weights, fit.scorer.intercepts, settings.encoder)
         return Fit(scorer, fit.held_out[row_of])
 
@@ -130,6 +125,22 @@ class LinearScorer:
             intercepts.astype(np.float32),
             str(arrays["encoder"]) or None,
         )
+
+
+def training_features(vocabulary: Vocabulary, batch: AnyBatch, rows: NDArray[np.int64]) -> Matrix:
+    """For these rows of a batch whose texts are in the vocabulary's corpus: words, then meaning."""
+    from scipy import sparse
+
+    words = vocabulary.matrix([batch.texts[row] for row in rows], in_corpus=True)
+    if batch.embeddings is None:
+        return words
+    dense = tuning.EMBEDDING_WEIGHT * batch.embeddings[rows].astype(np.float32)
+    return sparse.hstack([words, dense], format="csr")
+
+
+def as_stored(weights: Reals) -> NDArray[np.float32]:
+    """Rounded as they will be stored, so that a model scores alike before and after."""
+    return np.ascontiguousarray(weights.astype(np.float16), np.float32)
 
 
 def _topics(vocabulary: Vocabulary, texts: Sequence[str], count: int, seed: int) -> Reals | None:

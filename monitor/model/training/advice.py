@@ -9,6 +9,7 @@ from monitor.model import tuning
 from monitor.model.frozen import IssueModel
 from monitor.model.training.calibrating import ChosenFor
 from monitor.model.training.example_table import ExampleTable, IssueExamples
+from monitor.prose import first_few
 from monitor.quantify.calibration import Calibration
 from monitor.quantify.histograms import BINS
 from monitor.quantify.methods.bin_values import sweep_values
@@ -24,7 +25,7 @@ _USUAL_DRIFT = 0.1
 """Half of what intervals allow for, since they have to hold on the worst stream."""
 _WORTH_MENTIONING = 0.01
 """A smaller error in a share brings no advice."""
-_NAMES_SHOWN = 5
+_TOO_WEAK = "needs more examples: its scores barely tell it from other cases"
 _ENOUGH_ACCEPTED, _PRECISE_ENOUGH = 20, 0.15
 """A rank curve is done with this many accepted cards, and this relative error in its share."""
 _MOST_ANSWERS = 300
@@ -74,7 +75,7 @@ def expected_error(
 def curve_advice(curve: RankCurve) -> str | None:
     """What an issue with ranked cards still needs. The Label page says the same."""
     if curve.calibration.weak:
-        return "needs more examples: its scores barely tell it from other cases"
+        return _TOO_WEAK
     if curve.answers >= _MOST_ANSWERS:
         return None
     if curve.accepted < _ENOUGH_ACCEPTED:
@@ -104,7 +105,7 @@ def report_issue(
     positives, negatives = int(examples.positive.sum()), int(examples.negative.sum())
     advice = None
     if error is None:
-        advice = "needs more examples: its scores barely tell it from other cases"
+        advice = _TOO_WEAK
     elif positives < _ENOUGH_POSITIVES:
         advice = f"needs more examples: at least {_ENOUGH_POSITIVES - positives} more positives"
     elif negatives < tuning.ENOUGH_NEGATIVES:
@@ -121,7 +122,7 @@ def report_issue(
 
 def ranked_notes(names: Sequence[str]) -> list[str]:
     note = (
-        f"The shares of {_listed(names)} rest on a curve fitted to ranked cards. Median Sweep is "
+        f"The shares of {first_few(names)} rest on a curve fitted to ranked cards. Median Sweep is "
         "noisy on such issues, so unless a method has been chosen, bounded sweep is kept as the "
         "choice for all issues when this model becomes active."
     )
@@ -144,17 +145,17 @@ def example_notes(
     rest = {name: own for name, own in issues.items() if not own.keywords}
     if borrowing := [name for name, own in rest.items() if own.borrowed.any()]:
         notes.append(
-            f"With fewer than {tuning.ENOUGH_NEGATIVES} judged negatives, {_listed(borrowing)} "
-            "borrowed the examples that were not judged for it as negatives. Any of those that are "
-            "about the issue make its estimates too low."
+            f"With fewer than {tuning.ENOUGH_NEGATIVES} judged negatives, "
+            f"{first_few(borrowing)} borrowed the examples that were not judged for it as "
+            "negatives. Any of those that are about the issue make its estimates too low."
         )
     said = [
         name for name, own in rest.items() if (own.calibrating & own.positive & table.picked).any()
     ]
     guessed = [name for name in rest if chosen_for[name] == "words" and name not in said]
     notes += [
-        f"The examples of {_listed(names)} {how}. They are clearer than most cases, so estimates "
-        "may be too low. Label some randomly drawn cases as well."
+        f"The examples of {first_few(names)} {how}. They are clearer than most cases, so "
+        "estimates may be too low. Label some randomly drawn cases as well."
         for names, how in (
             (said, "were found by search or by their scores"),
             (guessed, "seem to have been found by search"),
@@ -163,8 +164,8 @@ def example_notes(
     ]
     if mixed := [name for name in rest if chosen_for[name] == "labels"]:
         notes.append(
-            f"The examples of {_listed(mixed)} have another mix of issues than the stored cases, "
-            "and were weighted to match. Randomly drawn examples give better estimates."
+            f"The examples of {first_few(mixed)} have another mix of issues than the stored "
+            "cases, and were weighted to match. Randomly drawn examples give better estimates."
         )
     if issues and not notes and not table.fair.any():
         notes.append(
@@ -172,8 +173,3 @@ def example_notes(
             "the cases' scores. If they are a random sample, train on them with --random."
         )
     return notes
-
-
-def _listed(names: Sequence[str]) -> str:
-    more = len(names) - _NAMES_SHOWN
-    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")

@@ -20,11 +20,10 @@ from monitor.model.scorers.own.record_scorer import RecordScorer
 from monitor.model.scorers.scorer import AnyBatch, C_co, CaseBatch, Fit
 from monitor.model.training.advice import IssueReport
 from monitor.model.training.model_answers import Answered
-from monitor.prose import plural
+from monitor.prose import first_few, plural
 
 OwnScorer = RecordScorer | OnnxScorer
 
-_NAMES_SHOWN = 5
 _SUSPICIOUS_AUC = 0.999
 _ENOUGH_TO_SUSPECT = 20
 """Positive examples. Fewer are often told apart perfectly by chance."""
@@ -176,5 +175,4 @@ def _no_issue(
 
 
 def _some(names: Sequence[str]) -> str:
-    more = len(names) - _NAMES_SHOWN
-    return ", ".join(map(repr, names[:_NAMES_SHOWN])) + (f" and {more:,} more" if more > 0 else "")
+    return first_few(map(repr, names))

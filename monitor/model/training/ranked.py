@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
-from scipy import sparse
 
 from monitor.model import tuning
-from monitor.model.scorers.linear import Matrix
-from monitor.model.scorers.linear_scorer import LinearScorer
+from monitor.model.scorers.linear_scorer import LinearScorer, as_stored, training_features
 from monitor.model.scorers.ranker import Ranker, Texts
 from monitor.model.scorers.scorer import AnyBatch, Embed, Fit, Reals
 from monitor.model.training.example_table import ExampleTable, IssueExamples
@@ -68,22 +67,13 @@ def refit_ranked(
         held_out[:, column] = np.nan
         held_out[rows, column] = ranking.examples
 
-    # Rounded now as they will be stored, so that a model scores alike before and after.
-    weights = np.ascontiguousarray(weights.astype(np.float16), np.float32)
-    scorer = replace(scorer, weights=weights, intercepts=intercepts)
+    scorer = replace(scorer, weights=as_stored(weights), intercepts=intercepts)
     _fill_unjudged(held_out, scorer, examples, table.hashes)
     return Fit(scorer, held_out), curves
 
 
 def _as_texts(scorer: LinearScorer, batch: AnyBatch) -> Texts:
-    def features(rows: Ints) -> Matrix:
-        words = scorer.vocabulary.matrix([batch.texts[row] for row in rows], in_corpus=True)
-        if batch.embeddings is None:
-            return words
-        dense = tuning.EMBEDDING_WEIGHT * batch.embeddings[rows].astype(np.float32)
-        return sparse.hstack([words, dense], format="csr")
-
-    return Texts.of(batch.texts, features)
+    return Texts.of(batch.texts, partial(training_features, scorer.vocabulary, batch))
 
 
 def _fill_unjudged(held_out: Reals, scorer: LinearScorer, examples: AnyBatch, hashes: Ints) -> None:

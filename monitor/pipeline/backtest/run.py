@@ -31,7 +31,7 @@ from monitor.pipeline.backtest.results import (
 )
 from monitor.pipeline.backtest.timeline import Timeline, flat_line, timeline_of
 from monitor.pipeline.models.training.retrain import UNLABELLED_CASES
-from monitor.prose import percent, plural, points
+from monitor.prose import first_few, percent, plural, points
 from monitor.quantify.histograms import BINS, Floats, Histograms
 from monitor.quantify.methods.shares import COUNT_METHODS, count_method
 from monitor.trends.parents import exclusive_by_level, reconciled
@@ -41,7 +41,6 @@ _LEAST_POSITIVES = 10
 _FEW_WINDOWS = 8
 _NEARLY_ALL = 0.95
 """Labels on this part of the cases are taken to stand for them all, however they were chosen."""
-_NAMES_SHOWN = 5
 _SCORED_AT_ONCE = 5_000
 
 
@@ -107,6 +106,10 @@ def backtest(
 
     noise = float(np.sqrt(2 / np.pi) * np.nanmean(truth.noise))
     left_out = [name for name in _positives(timeline.fair) if name not in names]
+    notes = [*history.notes, *timeline.notes]
+    if unscored:
+        notes.append(f"The estimates leave out {plural(unscored, 'case')} with no score.")
+    notes += _caveats(chosen, labelled.sum() / sizes.sum(), noise, left_out)
     first, last = to_date(chosen.starts[0]), to_date(chosen.starts[-1] + chosen.window_days - 1)
     return Backtest(
         summary=f"Trained on {plural(len(taught), 'example')} from before {to_date(chosen.cut)}. "
@@ -125,13 +128,7 @@ def backtest(
             )
         ],
         issues=[_of_issue(name, row, truth, found) for row, name in enumerate(names)],
-        notes=[
-            *history.notes,
-            *timeline.notes,
-            *[f"The estimates leave out {plural(unscored, 'case')} with no score."]
-            * bool(unscored),
-            *_caveats(chosen, labelled.sum() / sizes.sum(), noise, left_out),
-        ],
+        notes=notes,
     )
 
 
@@ -236,10 +233,8 @@ def _caveats(chosen: Plan, labelled: float, noise: float, left_out: list[str]) -
             f"{LEAST_WINDOW_LABELS} labelled cases."
         )
     if left_out:
-        more = len(left_out) - _NAMES_SHOWN
-        names = ", ".join(map(repr, left_out[:_NAMES_SHOWN]))
         notes.append(
-            f"Left out {names}{f' and {more:,} more' if more > 0 else ''}. Only the "
+            f"Left out {first_few(map(repr, left_out))}. Only the "
             f"{_MOST_ISSUES} commonest issues are judged, if they have {_LEAST_POSITIVES} training "
             "examples and scores that tell them from other cases."
         )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from monitor.config import TrendSettings
+from monitor.model import tuning
 from monitor.model.training.suitability import Recommendation, recommend
 from monitor.pipeline.models import refresh
 from monitor.pipeline.retry import retrying_conflicts
@@ -18,8 +19,6 @@ from monitor.trends.method import KEPT_METHOD, ChosenBy, chosen_by, kept_method,
 
 _TAKE_RECOMMENDED = "take_recommended_method"
 """A fact: the first model's recommended method is to be kept, once there is such a model."""
-_USUAL_WINDOW_CASES = 500
-"""Stands in for the typical window while no case is stored."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ def recommended_for(history: History, settings: TrendSettings) -> Recommendation
     """For the median size of this history's windows."""
     volume = history.volume()
     if not volume.any():
-        return recommend(history.model.issues, _USUAL_WINDOW_CASES)
+        return recommend(history.model.issues, tuning.USUAL_WINDOW_CASES)
     sizes = np.convolve(volume, np.ones(min(settings.window_days, len(volume))), "valid")
     return recommend(history.model.issues, round(float(np.median(sizes[sizes > 0]))))
 

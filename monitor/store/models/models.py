@@ -71,6 +71,11 @@ def get(db: Db, number: int) -> ModelInfo:
     return found[0]
 
 
+def newest_number(db: Db) -> int:
+    """0 while there is no model."""
+    return db.scalar(select(func.max(models.c.number))) or 0
+
+
 def load(db: Db, info: ModelInfo) -> Model:
     """The frozen model. It is cached, since a model never changes."""
     with _loading:
@@ -111,7 +116,7 @@ def lock_exclusive(db: Db) -> list[ModelInfo]:
 def add(db: Db, data: bytes, report: dict[str, Any], now: float) -> int:
     """Keep a model under the next number. It is archived until `make_candidate`."""
     lock_exclusive(db)
-    number = (db.scalar(select(func.max(models.c.number))) or 0) + 1
+    number = newest_number(db) + 1
     db.execute(insert(model_files).values(model=number, report=report, data=data))
     db.execute(
         insert(models).values(
@@ -204,9 +209,9 @@ def clear_some(db: Db, number: int) -> bool:
     if number in {info.number for info in lock_shared(db)}:
         return False
     # Days go last: they are how `with_leftovers` knows.
-    of_segments = ((segment_series, 50_000), (segment_estimates, 50_000))
     for table, batch in (
-        *of_segments,
+        (segment_series, 50_000),
+        (segment_estimates, 50_000),
         (bins, 50_000),
         (estimates, 50_000),
         (pending_histograms, 5_000),

@@ -12,6 +12,7 @@ from monitor.cases.example import Example
 from monitor.cases.model_answer import ModelAnswer
 from monitor.config import Settings
 from monitor.errors import InputError
+from monitor.model import tuning
 from monitor.model.training.model_answers import Answered, informative, with_model_examples
 from monitor.model.training.train import Trained, train
 from monitor.pipeline.ingest.vectors import batch_for
@@ -38,8 +39,6 @@ from monitor.store.models import models
 from monitor.store.segments import derived
 
 UNLABELLED_CASES = 20_000
-_USUAL_WINDOW_CASES = 500
-"""Stands in for the typical window while no case is stored."""
 
 
 def retrain(
@@ -89,11 +88,8 @@ def train_model(store: Store, settings: Settings, clock: Clock = time.time) -> T
             name: with_stored_scores(db, [one.as_example(name) for one in used])
             for name, used in asked.items()
         }
-        settings, onnx, known_as = (
-            with_version(db, settings),
-            kept_onnx(db, settings),
-            other_names(db),
-        )
+        settings = with_version(db, settings)
+        onnx, known_as = kept_onnx(db, settings), other_names(db)
         window = _typical_window(db, unlabelled, settings.trends.window_days)
         notes = span_notes + unusable + scorer_notes(db, settings)
         notes += [] if by_scores else later_start(db, settings.time_zone)
@@ -201,7 +197,7 @@ def _answers_within_span(db: Db, time_zone: str) -> dict[str, list[ModelAnswer]]
 
 def _typical_window(db: Db, sample: Sequence[Case], window_days: int) -> int:
     if not sample:
-        return _USUAL_WINDOW_CASES
+        return tuning.USUAL_WINDOW_CASES
     _, sizes = np.unique(
         [c.stamp.instant // (window_days * DAY) for c in sample], return_counts=True
     )

@@ -42,9 +42,8 @@ def request_training(db: Db, now: float, *, activate: bool, version: str | None 
 def training_status(db: Db) -> TrainingStatus:
     if facts.get(db, _REQUEST):
         return TrainingStatus("training")
-    newest = max((info.number for info in models.listed(db)), default=0)
     failure = facts.get(db, _FAILURE)
-    if failure and failure["newest_model"] == newest:
+    if failure and failure["newest_model"] == models.newest_number(db):
         return TrainingStatus("failed", error=failure["error"])
     if (info := models.in_state(db, "candidate")) is None:
         return TrainingStatus("idle")
@@ -93,8 +92,7 @@ class Trainer:
         if (error := self._train(request)) is not None:
             with self.store.writing() as db:
                 self._end(db, request)
-                newest = max((info.number for info in models.listed(db)), default=0)
-                facts.put(db, _FAILURE, {"error": error, "newest_model": newest})
+                facts.put(db, _FAILURE, {"error": error, "newest_model": models.newest_number(db)})
 
     def _train(self, request: dict[str, Any]) -> str | None:
         """Gives the reason if it fails. Otherwise the request ends as the model is published."""
