@@ -40,6 +40,11 @@ class Question:
     weight: float = 1.0
 
 
+def described_ids(db: Db) -> set[int]:
+    """The issues that the labeller can be asked about."""
+    return {each.id for each in issues.listed(db) if each.description and not each.retired}
+
+
 def description_of(db: Db, issue_id: int) -> str:
     """What the labeller is asked about: for a merged issue, any of its parts.
 

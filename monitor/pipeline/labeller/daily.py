@@ -9,13 +9,11 @@ from monitor.cases.days import day_at, to_date
 from monitor.config import Settings
 from monitor.errors import UsageError
 from monitor.explore.labeller.client import Labeller
-from monitor.explore.labeller.questions import Question, description_of
+from monitor.explore.labeller.questions import Question, described_ids, description_of
 from monitor.pipeline.labeller.waiting import put_patiently
-from monitor.pipeline.models.audit import draw_for_audit
 from monitor.quantify.labeller.daily_sample import draw_sample
-from monitor.store.cases import cases
+from monitor.store.cases.drawing import sample_of_days
 from monitor.store.engine.database import Db, Store
-from monitor.store.examples import issues
 from monitor.store.labeller import answers, jobs
 from monitor.store.models import bins
 from monitor.trends.history import History, open_history
@@ -33,18 +31,17 @@ def sample_questions(db: Db, settings: Settings, day: int, now: float) -> list[Q
     if history is None or day not in history.days:
         return []
     stopped = {id_ for id_, job in jobs.listed(db).items() if job.state == "stopped"}
-    described = {each.id for each in issues.listed(db) if each.description and not each.retired}
-    wanted = (described & history.names.keys()) - stopped
+    wanted = (described_ids(db) & history.names.keys()) - stopped
     left = settings.labeller.daily_sample - len(
         answers.standing(db, sampled_on=range(day, day + 1))
     )
     if left <= 0 or not wanted:
         return []
 
-    drawn = draw_for_audit(db, _MOST_CANDIDATES, range(day, day + 1), history.model.time_zone)
-    stored = cases.by_id(db, [case.id for case in drawn if case.text])
-    own_bins = bins.read(db, history.number, [each.seq for each in stored.values()])
-    scored = [each for _, each in sorted(stored.items()) if each.seq in own_bins]
+    drawn = sample_of_days(db, _MOST_CANDIDATES, range(day, day + 1), history.model.time_zone)
+    drawn = sorted((each for each in drawn if each.case.text), key=lambda each: each.case.id)
+    own_bins = bins.read(db, history.number, [each.seq for each in drawn])
+    scored = [each for each in drawn if each.seq in own_bins]
     sizes = share_out(left, _doubts(history, settings, day, wanted), day)
 
     turns: list[tuple[float, Question]] = []

@@ -8,7 +8,7 @@ from monitor.config import Settings
 from monitor.errors import UsageError
 from monitor.explore.labeller.cards import next_questions
 from monitor.explore.labeller.client import NOT_CONFIGURED, Labeller
-from monitor.explore.labeller.questions import Question, description_of
+from monitor.explore.labeller.questions import Question, described_ids, description_of
 from monitor.explore.labelling import start_issue
 from monitor.model import tuning
 from monitor.pipeline.labeller.waiting import put_patiently
@@ -81,8 +81,7 @@ def answer_cards(
 
 def unstarted(db: Db) -> list[int]:
     """The described issues that have no trend, and that the labeller has never been asked about."""
-    new = {each.id for each in issues.listed(db) if each.description and not each.retired}
-    if not (new := new - jobs.listed(db).keys()) or not _enough_cases(db):
+    if not (new := described_ids(db) - jobs.listed(db).keys()) or not _enough_cases(db):
         return []
     trained = {issue.id for info in models.live(db) for issue in models.load(db, info).issues}
     return sorted(new - trained)

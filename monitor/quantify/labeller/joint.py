@@ -10,9 +10,8 @@ Cases are chosen for checking by r and z alone, never by y, so the choice drops 
 posterior and no weights are needed. That leaves it free to go where a check tells the most. The
 unchecked answers count too: without them, error rates measured on such checks would be biased.
 
-The posterior is sampled by Gibbs steps with the unknown y as latent data. Its spread holds
-the doubt about the error rates, which
-so reaches the curve's `share_error`, and from there every interval.
+The posterior is sampled by Gibbs steps with the unknown y as latent data. Its spread holds the
+doubt about the error rates, which so reaches the curve's `share_error`, and then every interval.
 """
 
 from dataclasses import dataclass
