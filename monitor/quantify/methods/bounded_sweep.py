@@ -67,9 +67,8 @@ class BoundedSweep:
         variance += (self.disagreement * np.minimum(np.abs(gap), 2 * np.abs(move))) ** 2
         to_sweep = _REACH * signal * (evidence.mean_probability + gap - share)
         error = Z * np.sqrt(variance)
-        return share - np.hypot(error, to_sweep.clip(max=0)), share + np.hypot(
-            error, to_sweep.clip(0)
-        )
+        below, above = np.hypot(error, to_sweep.clip(max=0)), np.hypot(error, to_sweep.clip(0))
+        return share - below, share + above
 
     def _terms(self, evidence: Evidence) -> tuple[Floats, Floats, Floats]:
         """The move, the gap and the signal. The gap is 0 where Median Sweep has no threshold."""

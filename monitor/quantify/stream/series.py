@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from monitor.quantify.calibration import Calibration, mean_over
+from monitor.quantify.change import span_sums
 from monitor.quantify.estimates import Estimates, from_shares
 from monitor.quantify.histograms import Bools, Floats, Histograms, Ints, running_sums
 from monitor.quantify.labeller.daily_sample import SampleAnswers, SampledDays
@@ -93,8 +94,7 @@ def estimate_series(
     # 3. No share is below the cases that are known to belong.
     known = np.zeros(len(windows))
     if labels.known is not None and not method.biased:
-        running = running_sums(labels.known)
-        known = running[stops] - running[starts]
+        known = span_sums(labels.known, starts, stops)
     share, low, high = np.maximum(figures, known / np.maximum(windows.cases.sum(axis=1), 1))
     # 4. Counts, costs and statuses follow from the shares.
     estimates = from_shares(

@@ -1,6 +1,6 @@
 """The cases that a rebuild has yet to score, as chunks: ranges of places in time order.
 
-A rebuild starts as one chunk, and each worker's claim splits a piece off it. The columns
+A rebuild starts as one chunk, and each worker's claim splits a piece off it.
 """
 
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ class Chunk:
 
 
 def cover_everything(db: Db, model: int) -> None:
-    _add(db, model, cases.FIRST, cases.LAST, claimed_until=0)
+    _add(db, model, cases.FIRST, cases.LAST)
 
 
 def claim(db: Db, model: int, size: int, now: float, *, steal: bool) -> Chunk | None:
@@ -42,7 +42,7 @@ def claim(db: Db, model: int, size: int, now: float, *, steal: bool) -> Chunk | 
     claimed = chunks.update().values(claimed_until=now + CLAIM_SECONDS, **piece)
     db.execute(claimed.where(chunks.c.number == row.number))
     if split < stop:
-        _add(db, model, split, stop, claimed_until=0)
+        _add(db, model, split, stop)
     return Chunk(row.number, start, split)
 
 
@@ -59,7 +59,7 @@ def drop_all(db: Db, model: int) -> None:
     db.execute(delete(chunks).where(chunks.c.model == model))
 
 
-def _add(db: Db, model: int, start: Place, stop: Place, claimed_until: float) -> None:
+def _add(db: Db, model: int, start: Place, stop: Place) -> None:
     db.execute(
         insert(chunks).values(
             model=model,
@@ -67,6 +67,6 @@ def _add(db: Db, model: int, start: Place, stop: Place, claimed_until: float) ->
             start_id_hash=start[1],
             stop_instant=stop[0],
             stop_id_hash=stop[1],
-            claimed_until=claimed_until,
+            claimed_until=0,
         )
     )
