@@ -11,7 +11,8 @@ from monitor.pipeline.models.check import check, repair
 from monitor.pipeline.models.refresh import refresh_estimates
 from monitor.store.backup import back_up
 from monitor.store.engine.database import open_store
-from monitor.store.models import histograms, pending
+from monitor.store.engine.locks import Lock, hold
+from monitor.store.models import histograms
 from monitor.store.schema.models import pending_days, pending_histograms
 from monitor.trends.estimates import Query, trend_rows
 from monitor.trends.history import require_history
@@ -24,7 +25,7 @@ NEW_DAY = 40
 @contextmanager
 def another_commit_under_way(store):
     with store.writing() as db:
-        pending.lock_sums(db)
+        hold(db, Lock.HISTOGRAM_SUMS)
         yield
 
 

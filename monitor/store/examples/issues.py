@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Any
 
-from sqlalchemy import Row, func, insert, select, text, update
+from sqlalchemy import Row, func, insert, select, update
 
 from monitor.cases.example import issue_key, printable
 from monitor.cases.limits import MAX_ISSUES, MAX_NAME_LENGTH
 from monitor.cases.tree import parents_in
 from monitor.errors import NotFoundError, UsageError
-from monitor.store.engine.bulk import is_postgres, upsert
+from monitor.store.engine.bulk import upsert
 from monitor.store.engine.database import Db
+from monitor.store.engine.locks import Lock, hold
 from monitor.store.schema.examples import issue_keys, issues
 
 MAX_DESCRIPTION_LENGTH = 1_000
@@ -218,8 +219,7 @@ def merge(db: Db, source: int, target: int) -> None:
 
 def lock(db: Db) -> None:
     """One writer of issues and examples at a time."""
-    if is_postgres(db):
-        db.execute(text("SELECT pg_advisory_xact_lock(hashtext(current_schema()), 2)"))
+    hold(db, Lock.ISSUES)
 
 
 def _missing_parents(name: str, known: Collection[str]) -> Iterable[str]:

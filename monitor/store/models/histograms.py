@@ -27,6 +27,7 @@ from monitor.model.frozen import Model
 from monitor.quantify.histograms import BINS, Histograms, Ints
 from monitor.store.engine.bulk import among, insert_rows, replacing
 from monitor.store.engine.database import Db
+from monitor.store.engine.locks import Lock, hold, try_hold
 from monitor.store.models import packing, pending
 from monitor.store.models.packing import BLOCK_ISSUES
 from monitor.store.models.pending import HistogramKey as HistogramKey
@@ -108,7 +109,7 @@ def apply(db: Db, model: int, change: HistogramChange) -> None:
     """It waits for no other writer: if one holds the sums, the change is left pending."""
     if not change.cases:
         return
-    if pending.try_lock_sums(db):
+    if try_hold(db, Lock.HISTOGRAM_SUMS):
         _add_with_pending(db, model, change)
     else:
         pending.append(db, model, change.cases, change.packed)
@@ -116,7 +117,7 @@ def apply(db: Db, model: int, change: HistogramChange) -> None:
 
 def fold(db: Db, model: int) -> None:
     """Add the pending changes to the sums, and hold those until this transaction ends."""
-    pending.lock_sums(db)
+    hold(db, Lock.HISTOGRAM_SUMS)
     _add_with_pending(db, model, HistogramChange())
 
 

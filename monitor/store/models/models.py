@@ -10,12 +10,12 @@ import threading
 from dataclasses import dataclass, fields
 from typing import Any, Literal
 
-from sqlalchemy import delete, func, insert, select, text, tuple_, update
+from sqlalchemy import delete, func, insert, select, tuple_, update
 
 from monitor.errors import ConflictError, MonitorError, NotFoundError, StoreError
 from monitor.model.frozen import Model
-from monitor.store.engine.bulk import is_postgres
 from monitor.store.engine.database import Db
+from monitor.store.engine.locks import Lock, hold
 from monitor.store.models import chunks, tag_meanings
 from monitor.store.schema.models import (
     bins,
@@ -101,15 +101,13 @@ def digest(data: bytes) -> str:
 
 def lock_shared(db: Db) -> list[ModelInfo]:
     """Give the live models, and keep that list from changing until this transaction ends."""
-    if is_postgres(db):
-        db.execute(text("SELECT pg_advisory_xact_lock_shared(hashtext(current_schema()), 1)"))
+    hold(db, Lock.LIVE_MODELS, shared=True)
     return live(db)
 
 
 def lock_exclusive(db: Db) -> list[ModelInfo]:
     """Give the live models, and keep every other writer of cases and bins waiting."""
-    if is_postgres(db):
-        db.execute(text("SELECT pg_advisory_xact_lock(hashtext(current_schema()), 1)"))
+    hold(db, Lock.LIVE_MODELS)
     return live(db)
 
 

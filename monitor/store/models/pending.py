@@ -8,26 +8,14 @@ what they read, and since integers add alike in any order, folding changes no fi
 import secrets
 from collections.abc import Mapping
 
-from sqlalchemy import delete, text
+from sqlalchemy import delete
 
-from monitor.store.engine.bulk import insert_rows, is_postgres
+from monitor.store.engine.bulk import insert_rows
 from monitor.store.engine.database import Db
 from monitor.store.schema.models import pending_days, pending_histograms
 
 HistogramKey = tuple[int, int, int]
 """Segment, block of issues, and day."""
-
-
-def try_lock_sums(db: Db) -> bool:
-    """Hold the sums until this transaction ends. False, at once, if another holds them."""
-    ask = text("SELECT pg_try_advisory_xact_lock(hashtext(current_schema()), 10)")
-    return not is_postgres(db) or bool(db.scalar(ask))
-
-
-def lock_sums(db: Db) -> None:
-    """Wait for the sums, and hold them until this transaction ends."""
-    if is_postgres(db):
-        db.execute(text("SELECT pg_advisory_xact_lock(hashtext(current_schema()), 10)"))
 
 
 def append(
