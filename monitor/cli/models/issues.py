@@ -15,7 +15,7 @@ from monitor.cli.options import (
 )
 from monitor.cli.output import Row, indented, note, print_listing, say
 from monitor.errors import UsageError
-from monitor.prose import plural
+from monitor.prose import first_few, plural
 
 if TYPE_CHECKING:
     from monitor.config import Settings
@@ -123,7 +123,7 @@ def _follow(store: "Store", settings: "Settings") -> None:
 
 def note_rearranged(names: list[str]) -> None:
     if names:
-        some = ", ".join(names[:5]) + (f" and {len(names) - 5:,} more" if names[5:] else "")
+        some = first_few(names)
         note(f"The issues under {some} have changed. Run `monitor train` for a model of that.")
 
 
