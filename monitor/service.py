@@ -31,7 +31,8 @@ from monitor.pipeline.sources.stages import source_stages
 from monitor.pipeline.stage import Stage
 from monitor.store.engine.database import Store, open_store
 from monitor.store.ownership import claim
-from monitor.web.app import check_exposure, create_app
+from monitor.web.app import create_app
+from monitor.web.safety import check_exposure
 from monitor.web.server import create_server
 
 _LONGEST_PAUSE_SECONDS = 10

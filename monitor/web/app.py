@@ -12,13 +12,15 @@ from monitor.pipeline.sources.webhooks import open_webhooks
 from monitor.store.engine.database import Store
 from monitor.web import health, pages, sign_in, webhooks
 from monitor.web.access import Context, guard_api, guard_metrics
-from monitor.web.api import alerts, issues, models
+from monitor.web.api import alerts, issues, models, status
 from monitor.web.api.exploring import discover, emerging, labeller, labelling, search
 from monitor.web.api.figures import (
     audits,
+    backtest,
     compare,
     digest,
     events,
+    method,
     overview,
     report,
     rows,
@@ -29,12 +31,11 @@ from monitor.web.api.intake import bases, cases, files, rejects, sources, tags, 
 from monitor.web.failures import answer_failures
 from monitor.web.parameters import refuse_repeats
 from monitor.web.prometheus import gauges, remote_read
-from monitor.web.safety import Safety, check_exposure
+from monitor.web.safety import Safety
 from monitor.web.shapes import Problem
 
-__all__ = ["check_exposure", "create_app"]
-
 _API = (
+    status.router,
     overview.router,
     trends.router,
     rows.router,
@@ -57,6 +58,8 @@ _API = (
     labeller.router,
     issues.router,
     tags.router,
+    method.router,
+    backtest.router,
     models.router,
     audits.router,
 )

@@ -7,7 +7,7 @@ import tomllib
 from pathlib import Path
 
 from monitor.config import load_settings
-from monitor.web.app import check_exposure
+from monitor.web.safety import check_exposure
 from tests.deploy.files import DEPLOY, ROOT, prometheus_config, read
 
 DOCKERFILE = (DEPLOY / "Dockerfile").read_text()

@@ -2,8 +2,7 @@ import pytest
 
 from monitor.config import Settings
 from monitor.errors import UnavailableError, UsageError
-from monitor.web.app import check_exposure
-from monitor.web.safety import MEGABYTE
+from monitor.web.safety import MEGABYTE, check_exposure
 
 TOKEN = "full-0123456789abcdef"
 CASE = {"timestamp": "2024-03-02T10:00:00Z", "text": "hello"}

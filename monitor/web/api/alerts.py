@@ -17,7 +17,13 @@ from monitor.store.alerts import alerts, outbox, silences
 from monitor.store.engine.database import Db
 from monitor.store.examples import issues
 from monitor.web.access import ClockDep, SettingsDep, StoreDep
-from monitor.web.shapes import MAX_ID, Id, Offset, Shape, Words
+from monitor.web.shapes import (
+    Id,
+    Number,
+    Offset,
+    Shape,
+    Words,
+)
 
 router = APIRouter(tags=["Alerts"])
 
@@ -78,7 +84,7 @@ class OpenAlerts(Shape):
 
 
 class NewSilence(Shape):
-    issue_id: int | None = Field(None, ge=0, le=MAX_ID)
+    issue_id: Number | None = None
     """Null for every issue."""
     rule: Rule | None = None
     """Null for every rule."""

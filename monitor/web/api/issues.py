@@ -17,7 +17,15 @@ from monitor.store.labeller import answers
 from monitor.store.models import models
 from monitor.trends.parents import needing_training
 from monitor.web.access import StoreDep
-from monitor.web.shapes import MAX_ID, CsvResponse, Download, Id, Offset, Shape, Words
+from monitor.web.api.downloads import CsvResponse, Download
+from monitor.web.shapes import (
+    MAX_ID,
+    Id,
+    Number,
+    Offset,
+    Shape,
+    Words,
+)
 
 router = APIRouter(tags=["Issues"])
 
@@ -77,7 +85,7 @@ class Nested(Shape):
 
 
 class Merge(Shape):
-    into: int = Field(ge=0, le=MAX_ID)
+    into: Number
 
 
 class JsonLinesResponse(Download):

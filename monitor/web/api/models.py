@@ -16,12 +16,9 @@ from monitor.store.models import chunks, models
 from monitor.trends.comparison import compare_histories
 from monitor.trends.history import require_history
 from monitor.web.access import ClockDep, SettingsDep, StoreDep
-from monitor.web.api.figures import backtest, method
 from monitor.web.shapes import Id, Offset, Shape, Words
 
 router = APIRouter(tags=["Models"])
-router.include_router(method.router)
-router.include_router(backtest.router)
 
 
 class Model(Shape):

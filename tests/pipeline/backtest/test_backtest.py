@@ -66,6 +66,12 @@ def test_later_labels_sway_no_estimate(client):
     assert real[0]["labels"] != other[0]["labels"]
 
 
+def test_labels_that_were_found_by_search_judge_no_method(client):
+    given = {"cut": CUT, "drawn": "search"}
+    answer = client.post("/api/files/backtest", params=given, content=lines(history()))
+    assert answer.status_code == 400
+
+
 def test_a_sample_of_labels_is_called_noisy_and_the_store_gives_what_its_file_does(client):
     rows = history(labelled=0.4)
     found = of_file(client, rows, blank="unlabelled", random=True)

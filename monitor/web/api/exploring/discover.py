@@ -1,12 +1,11 @@
 """What the cases in no issue are about."""
 
 from datetime import date
-from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter
 from pydantic import Field
 
-from monitor.cases.days import to_date, to_day
+from monitor.cases.days import to_date
 from monitor.errors import NotFoundError
 from monitor.explore.labeller.client import Labeller
 from monitor.explore.unnamed.discovery import TYPICAL_CASES, Discovered, discover
@@ -15,9 +14,17 @@ from monitor.pipeline.meaning import embedder, without_meaning
 from monitor.store.cases import cases
 from monitor.store.examples import issues
 from monitor.web.access import ClockDep, SettingsDep, StoreDep
-from monitor.web.api.exploring.labelling import CaseId, NamedIssue
-from monitor.web.api.exploring.search import Excerpt
-from monitor.web.shapes import Day, Shape, Words, days_between
+from monitor.web.api.exploring.labelling import CaseId
+from monitor.web.shapes import (
+    Excerpt,
+    NamedIssue,
+    OptionalFirst,
+    OptionalLast,
+    Shape,
+    Words,
+    day_or_none,
+    days_between,
+)
 
 router = APIRouter(prefix="/discover", tags=["Discovery"])
 
@@ -73,8 +80,8 @@ def discover_groups(
     store: StoreDep,
     settings: SettingsDep,
     clock: ClockDep,
-    first: Annotated[Day | None, Query(alias="from")] = None,
-    last: Annotated[Day | None, Query(alias="to")] = None,
+    first: OptionalFirst = None,
+    last: OptionalLast = None,
 ) -> DiscoveredGroups:
     """Groups among the cases that are in no issue, of these days or of all.
 
@@ -83,7 +90,7 @@ def discover_groups(
     """
     if first and last:
         days_between(first, last)
-    first_day, last_day = (None if day is None else to_day(day) for day in (first, last))
+    first_day, last_day = day_or_none(first), day_or_none(last)
     embed = embedder(store, settings)
     if (found := discover(store, settings, first_day, last_day, now=clock(), embed=embed)) is None:
         return DiscoveredGroups()

@@ -16,9 +16,18 @@ from monitor.store.engine.database import Db
 from monitor.store.examples import issues
 from monitor.store.search import emerging
 from monitor.web.access import ClockDep, SettingsDep, StoreDep
-from monitor.web.api.exploring.labelling import NamedIssue
-from monitor.web.api.exploring.search import Excerpt
-from monitor.web.shapes import MAX_ID, Day, Id, Offset, Shape, Words
+from monitor.web.shapes import (
+    MAX_ID,
+    Day,
+    Excerpt,
+    Id,
+    NamedIssue,
+    Offset,
+    OptionalFirst,
+    OptionalLast,
+    Shape,
+    Words,
+)
 
 router = APIRouter(prefix="/emerging", tags=["Emerging issues"])
 
@@ -75,8 +84,8 @@ def emerging_groups(
     store: StoreDep,
     settings: SettingsDep,
     clock: ClockDep,
-    first: Annotated[Day | None, Query(alias="from")] = None,
-    last: Annotated[Day | None, Query(alias="to")] = None,
+    first: OptionalFirst = None,
+    last: OptionalLast = None,
     day: Annotated[Day | None, Query(description="Stands for both `from` and `to`.")] = None,
     only: Annotated[
         int | None, Query(alias="group", ge=0, le=MAX_ID, description="Only this group.")

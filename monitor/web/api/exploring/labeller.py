@@ -11,9 +11,11 @@ from monitor.pipeline.labeller.first_trend import MOST_CARDS, request_cards, wit
 from monitor.pipeline.meaning import embedder
 from monitor.store.examples import issues
 from monitor.web.access import ClockDep, SettingsDep, StoreDep
-from monitor.web.api.exploring.labelling import Card, Number
-from monitor.web.api.exploring.search import Excerpt, IssueId
-from monitor.web.shapes import MAX_ID, Shape
+from monitor.web.api.exploring.labelling import Card, shaped_cards
+from monitor.web.shapes import (
+    Number,
+    Shape,
+)
 
 router = APIRouter(prefix="/labeller", tags=["Labeller"])
 
@@ -46,7 +48,7 @@ def labeller_status(
     store: StoreDep,
     settings: SettingsDep,
     clock: ClockDep,
-    issue: Annotated[int | None, Query(ge=0, le=MAX_ID)] = None,
+    issue: Number | None = None,
 ) -> LabellerStatus:
     """The labeller's spending and trouble, and its answers for each issue or for one."""
     with store.reading() as db:
@@ -68,7 +70,7 @@ def answers_to_check(
     store: StoreDep,
     settings: SettingsDep,
     clock: ClockDep,
-    issue: IssueId,
+    issue: Number,
     limit: Annotated[int, Query(ge=1, le=100)] = 10,
     skip: Annotated[list[str] | None, Query(max_length=200)] = None,
 ) -> Checks:
@@ -79,10 +81,7 @@ def answers_to_check(
     cards = check_cards(
         store, issue, skip=skip or (), limit=limit, seed=settings.seed, now=clock(), embed=embed
     )
-    zone = settings.time_zone
-    return Checks(
-        cards=[Card(case=Excerpt.of(c.case, zone), drawn=c.drawn, weight=c.weight) for c in cards]
-    )
+    return Checks(cards=shaped_cards(cards, settings))
 
 
 @router.post("/withdraw")

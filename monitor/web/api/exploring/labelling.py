@@ -18,9 +18,18 @@ from monitor.pipeline.models.audit import draw_for_audit
 from monitor.store.engine.database import Db, Store
 from monitor.store.examples import examples, issues
 from monitor.web.access import ClockDep, SettingsDep, StoreDep
-from monitor.web.api.exploring.search import Excerpt, IssueId, SearchWords
+from monitor.web.api.exploring.search import SearchWords
 from monitor.web.api.issues import Parent
-from monitor.web.shapes import MAX_ID, Day, Shape, Words, days_between
+from monitor.web.shapes import (
+    Excerpt,
+    First,
+    Last,
+    NamedIssue,
+    Number,
+    Shape,
+    Words,
+    days_between,
+)
 
 router = APIRouter(prefix="/labelling", tags=["Labelling"])
 
@@ -28,7 +37,6 @@ _MOST_CASES = 200
 _LONGEST_AUDIT_DAYS = 92
 
 CaseId = Annotated[str, Field(min_length=1, max_length=2000, pattern=r"^[^\x00]*$")]
-Number = Annotated[int, Field(ge=0, le=MAX_ID)]
 
 
 class Prospect(Shape):
@@ -104,11 +112,6 @@ class IssueToStart(Shape):
     drawn: Literal["search", "suggested"] = "search"
 
 
-class NamedIssue(Shape):
-    id: int
-    name: str
-
-
 class StartedIssue(Shape):
     issue: NamedIssue
     accepted: int
@@ -132,7 +135,7 @@ def next_cards(
     store: StoreDep,
     settings: SettingsDep,
     clock: ClockDep,
-    issue: IssueId,
+    issue: Number,
     q: SearchWords = "",
     limit: Annotated[int, Query(ge=1, le=50)] = 10,
     skip: Annotated[list[str] | None, Query(max_length=_MOST_CASES)] = None,
@@ -145,9 +148,9 @@ def next_cards(
 def audit_cards(
     store: StoreDep,
     settings: SettingsDep,
-    issue: IssueId,
-    first: Annotated[Day, Query(alias="from")],
-    last: Annotated[Day, Query(alias="to")],
+    issue: Number,
+    first: First,
+    last: Last,
     size: Annotated[int, Query(ge=1, le=_MOST_CASES)] = 50,
     skip: Annotated[list[str] | None, Query(max_length=_MOST_CASES)] = None,
 ) -> Cards:
@@ -158,7 +161,7 @@ def audit_cards(
     with store.reading() as db:
         drawn = draw_for_audit(db, size, days, settings.time_zone)
         cards = labelling.audit_cards(db, issue, drawn, skip or ())
-        return Cards(cards=_shaped(cards, settings), progress=_progress(db, issue))
+        return Cards(cards=shaped_cards(cards, settings), progress=_progress(db, issue))
 
 
 @router.post("/judgements")
@@ -181,13 +184,13 @@ def undo_judgement(store: StoreDep, undo: Undo) -> Undone:
 
 @router.get("/progress")
 def labelling_progress(
-    store: StoreDep, settings: SettingsDep, clock: ClockDep, issue: IssueId
+    store: StoreDep, settings: SettingsDep, clock: ClockDep, issue: Number
 ) -> LabellingProgress:
     """An issue's examples so far, and what more would buy."""
     return _next(store, settings, clock, issue, limit=0).progress
 
 
-def _shaped(cards: list[labelling.Card], settings: Settings) -> list[Card]:
+def shaped_cards(cards: list[labelling.Card], settings: Settings) -> list[Card]:
     zone = settings.time_zone
     return [Card(case=Excerpt.of(c.case, zone), drawn=c.drawn, weight=c.weight) for c in cards]
 
@@ -218,7 +221,7 @@ def _next(
     progress = progress_of(batch.examples, batch.ranking, window_cases)
     outlook = [Prospect(more_labels=more, error=error) for more, error in progress.errors.items()]
     return Cards(
-        cards=_shaped(batch.cards, settings),
+        cards=shaped_cards(batch.cards, settings),
         progress=_shaped_progress(issue, progress, outlook),
         without_meaning=without_meaning(settings) if described else None,
     )

@@ -2,11 +2,10 @@
 
 from dataclasses import asdict
 from datetime import date
-from typing import Annotated, Self
+from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from monitor.cases.case import Case
 from monitor.cases.days import day_start, to_day
 from monitor.explore.behind import behind
 from monitor.explore.labelling import examples_of
@@ -15,33 +14,27 @@ from monitor.store.search import search_queue
 from monitor.store.search.search_results import END_OF_TIME, Hit, cases_of, find
 from monitor.trends.history import parse_segment
 from monitor.web.access import ClockDep, SettingsDep, StoreDep
-from monitor.web.shapes import MAX_ID, CaseOut, Day, Offset, Shape, days_between
+from monitor.web.shapes import (
+    Excerpt,
+    First,
+    Last,
+    Number,
+    Offset,
+    OptionalFirst,
+    OptionalLast,
+    Shape,
+    days_between,
+)
 
 router = APIRouter(tags=["Cases"])
 
-_SHOWN_CHARACTERS = 4000
 _MOST_COUNTED = 1000
 
-IssueId = Annotated[int, Query(ge=0, le=MAX_ID)]
 Limit = Annotated[int, Query(ge=1, le=200)]
 SearchWords = Annotated[
     str,
     Query(max_length=500, description='Words, "phrases", OR and -exclusion.'),
 ]
-
-
-class Excerpt(CaseOut):
-    cut: bool = False
-    """Whether the text goes on beyond what is given."""
-    about: bool | None = None
-    """The case's label for the issue in question, if it has one."""
-
-    @classmethod
-    def of(cls, case: Case, time_zone: str, probability: float | None = None) -> Self:
-        whole = super().of(case, time_zone, probability)
-        if len(text := case.text or "") <= _SHOWN_CHARACTERS:
-            return whole
-        return whole.model_copy(update={"text": text[:_SHOWN_CHARACTERS], "cut": True})
 
 
 class SearchResults(Shape):
@@ -100,9 +93,9 @@ def search_cases(
     q: SearchWords = "",
     limit: Limit = 25,
     after: Annotated[str | None, Query(pattern=r"^-?[0-9]{1,17}_[0-9]{1,13}$")] = None,
-    first: Annotated[Day | None, Query(alias="from")] = None,
-    last: Annotated[Day | None, Query(alias="to")] = None,
-    issue: Annotated[int | None, Query(ge=0, le=MAX_ID)] = None,
+    first: OptionalFirst = None,
+    last: OptionalLast = None,
+    issue: Number | None = None,
 ) -> SearchResults:
     """Find cases by their words. With `issue`, each comes with its label for that issue."""
     zone = settings.time_zone
@@ -142,9 +135,9 @@ def count_search(
 def cases_behind(
     store: StoreDep,
     settings: SettingsDep,
-    issue: IssueId,
-    first: Annotated[Day, Query(alias="from")],
-    last: Annotated[Day, Query(alias="to")],
+    issue: Number,
+    first: First,
+    last: Last,
     segment: Annotated[str | None, Query(max_length=1000, description="name=value")] = None,
     limit: Limit = 20,
     offset: Offset = 0,

@@ -2,10 +2,9 @@
 
 from dataclasses import asdict
 from datetime import date
-from typing import Annotated
 
 import numpy as np
-from fastapi import APIRouter, Query
+from fastapi import APIRouter
 
 from monitor.cases.days import to_date
 from monitor.errors import UsageError
@@ -17,14 +16,18 @@ from monitor.trends.known.doubt import LABELS_ASKED, doubts
 from monitor.trends.windows import Windows
 from monitor.web.access import ClockDep, SettingsDep, StoreDep
 from monitor.web.api.models import Training, training_progress
-from monitor.web.shapes import MAX_ID, Day, Id, Shape, days_between
+from monitor.web.shapes import (
+    First,
+    Id,
+    Last,
+    Number,
+    Shape,
+    days_between,
+)
 
 router = APIRouter(tags=["Audits"])
 
 _MOST_SPANS = 100
-
-First = Annotated[Day, Query(alias="from")]
-Last = Annotated[Day, Query(alias="to")]
 
 
 class AuditedSpan(Shape):
@@ -115,7 +118,7 @@ def doubt_of_issue(
 def correct_by_audits(
     store: StoreDep,
     settings: SettingsDep,
-    issue: Annotated[int | None, Query(ge=0, le=MAX_ID)] = None,
+    issue: Number | None = None,
 ) -> Training:
     """Let the labels that were held back correct the estimates: all, or those of one issue."""
     found = audit(store, settings, None if issue is None else [issue])

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import Field
 
-from monitor.cases.days import to_day
+from monitor.cases.stated_draw import stated_draw
 from monitor.config import Settings
 from monitor.errors import UsageError
 from monitor.pipeline.backtest import labelled, run
@@ -13,10 +13,14 @@ from monitor.pipeline.backtest.planning import LEAST_EXAMPLES
 from monitor.pipeline.backtest.results import Backtest
 from monitor.reading.labels.example_files import read_examples
 from monitor.web.access import ClockDep, SettingsDep, StoreDep
-from monitor.web.api.intake.files import FILE_BODY, ExampleReading, Upload, with_reading
-from monitor.web.shapes import Day, Shape
+from monitor.web.api.intake.reading import FILE_BODY, ExampleReading, Upload, with_reading
+from monitor.web.shapes import (
+    Day,
+    Shape,
+    day_or_none,
+)
 
-router = APIRouter()
+router = APIRouter(tags=["Models"])
 
 
 class BacktestPlan(Shape):
@@ -58,7 +62,7 @@ def backtest_file(
         issues=asked.issues,
         blank=asked.blank,
         none=asked.none or (),
-        drawn="random" if asked.random else "unknown",
+        drawn=stated_draw(asked.drawn, random=asked.random),
         name=asked.name,
         clock=clock,
         limit=labelled.MOST_LABELLED_ROWS,
@@ -73,5 +77,5 @@ def backtest_file(
 
 
 def _run(history: labelled.LabelledHistory, settings: Settings, plan: BacktestPlan) -> Backtest:
-    cut = to_day(plan.cut) if plan.cut else None
+    cut = day_or_none(plan.cut)
     return run.backtest(history, settings, cut=cut, window_days=plan.window, examples=plan.examples)

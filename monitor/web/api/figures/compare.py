@@ -1,16 +1,14 @@
 """What changed between two spans of days, or after an event."""
 
-import io
 from dataclasses import asdict
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
-from monitor.config import CostMethod, Method, Settings
+from monitor.config import Settings
 from monitor.errors import NotFoundError, UsageError
 from monitor.explore.change_words import with_words
-from monitor.reading.formats.spreadsheet import write_csv
 from monitor.store import bases, events
 from monitor.store.engine.database import Db
 from monitor.store.examples import issues
@@ -28,13 +26,19 @@ from monitor.trends.before_after.wording import FixAnswer, judge_fixes, volume_i
 from monitor.trends.history import parse_segment, require_history
 from monitor.trends.windows import Period
 from monitor.web.access import ClockDep, SettingsDep, StoreDep
+from monitor.web.api.downloads import CsvResponse
 from monitor.web.api.figures.events import Event
-from monitor.web.shapes import MAX_ID, CsvResponse, Shape, Words
+from monitor.web.shapes import (
+    MethodChoice,
+    Number,
+    Shape,
+    Words,
+)
 
 router = APIRouter(tags=["Trends"])
 
 
-class SpanChoice(Shape):
+class SpanChoice(MethodChoice):
     """Give two spans, an event or a period. With none, it is the newest `days` and those before."""
 
     before: str | None = Field(None, max_length=50)
@@ -42,12 +46,12 @@ class SpanChoice(Shape):
     after: str | None = Field(None, max_length=50)
     event: Words | None = None
     """The latest event of this name."""
-    event_id: int | None = Field(None, ge=0, le=MAX_ID)
+    event_id: Number | None = None
     days: int | None = Field(None, ge=1, le=366)
     """On each side. By default, 28."""
     period: Period | None = None
     """The newest complete one, and the one before it."""
-    issue: int | None = Field(None, ge=0, le=MAX_ID)
+    issue: Number | None = None
     """Only the issue with this id. With an event, `fixes` is then about it."""
     segment: str | None = Field(None, max_length=401)
     """As `name=value`."""
@@ -55,10 +59,6 @@ class SpanChoice(Shape):
     """Rank by extra cases, extra cost, or the change in share."""
     per: Words | None = None
     """A base's name. Cases are then extra only beyond what its growth would bring."""
-    method: Method | None = None
-    cost_method: CostMethod | None = None
-    model: int | None = Field(None, ge=1, le=MAX_ID)
-    """The previous model or a candidate, in place of the active one."""
 
 
 class BeforeAndAfter(Shape):
@@ -98,10 +98,9 @@ def compare_days_as_csv(
     """The same rows, in the columns of `monitor compare --format csv`."""
     with store.reading() as db:
         found = _compare(db, settings, choice, clock())
-    out = io.StringIO()
-    write_csv((asdict(row) | {"words": "; ".join(row.words)} for row in found.rows), COLUMNS, out)
+    rows = (asdict(row) | {"words": "; ".join(row.words)} for row in found.rows)
     name = f"compare-{found.before.first_day}-{found.after.first_day}.csv"
-    return CsvResponse.named(name, out.getvalue())
+    return CsvResponse.of_rows(name, rows, COLUMNS)
 
 
 def _compare(db: Db, settings: Settings, choice: SpanChoice, now: float) -> BeforeAndAfter:
@@ -118,8 +117,7 @@ def _compare(db: Db, settings: Settings, choice: SpanChoice, now: float) -> Befo
         days=choice.days,
         period=choice.period,
     )
-    methods = choice.model_dump(include={"method", "cost_method"}, exclude_none=True)
-    chosen = settings.trends.model_copy(update=methods)
+    chosen = choice.in_place_of(settings.trends)
     segment = parse_segment(choice.segment) if choice.segment else None
     per = bases.named(db, choice.per) if choice.per else None
     found = compare_spans(

@@ -6,13 +6,16 @@ from fastapi import APIRouter
 
 from monitor.alerts.digest.content import newest_period, read_digest
 from monitor.alerts.digest.plain import as_json
-from monitor.cases.days import to_day
 from monitor.store.alerts.digests import Topic
 from monitor.trends.before_after.rows import Direction
 from monitor.trends.history import require_history
 from monitor.trends.windows import Period
 from monitor.web.access import ClockDep, SettingsDep, StoreDep
-from monitor.web.shapes import Day, Shape
+from monitor.web.shapes import (
+    Day,
+    Shape,
+    day_or_none,
+)
 
 router = APIRouter(tags=["Trends"])
 
@@ -61,7 +64,7 @@ def digest(
     """A few sentences on the newest complete period, or on the one that had ended by `to`."""
     with store.reading() as db:
         history = require_history(db, now=clock())
-        days = newest_period(history, period, to_day(to) if to else None)
+        days = newest_period(history, period, day_or_none(to))
         found = as_json(*read_digest(history, settings, period, days))
     receivers = [each.label for each in settings.receivers if period in each.digest]
     return Digest(**found, receivers=receivers)

@@ -11,7 +11,7 @@ from monitor.trends.method import ChosenBy
 from monitor.web.access import ClockDep, SettingsDep, StoreDep
 from monitor.web.shapes import Shape
 
-router = APIRouter()
+router = APIRouter(tags=["Models"])
 
 
 class MethodInUse(Shape):

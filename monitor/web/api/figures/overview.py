@@ -1,53 +1,27 @@
-"""The state of the store, and the issues of the newest window in order."""
+"""The issues of the newest window, in order."""
 
-from datetime import date, datetime
-from typing import Annotated, Literal, get_args
+from datetime import date
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Query
 from pydantic import ConfigDict, Field
 
-from monitor.cases.days import SECOND, day_at, to_date, to_datetime
+from monitor.cases.days import to_date
 from monitor.config import Method, TrendSettings
 from monitor.errors import NotFoundError
-from monitor.store.cases import browsing, cases, rejects
-from monitor.store.cases.newest import newest_by
-from monitor.store.examples import examples, issues
 from monitor.store.models import estimates
 from monitor.trends.bases.rates import rates_in
-from monitor.trends.history import History, Segment, open_history, require_history
+from monitor.trends.history import History, Segment, require_history
 from monitor.trends.method import in_force
 from monitor.trends.parents import needing_training
 from monitor.trends.ranking import RankBy, Ranked, rank_issues
 from monitor.trends.remainder import remainder_of
-from monitor.web.access import ClockDep, SettingsDep, StoreDep, context_of
+from monitor.web.access import ClockDep, SettingsDep, StoreDep
 from monitor.web.api.figures.trends import Estimate, EstimateChoice, EstimatePerBase, estimate_from
 from monitor.web.report.content import RECENT_DAYS, Scope, ranked_days
 from monitor.web.shapes import MAX_ID, Shape
 
 router = APIRouter(tags=["Overview"])
-
-
-class Status(Shape):
-    now: datetime
-    cases: int
-    cases_exact: bool
-    """False for a large store with no model, where deleted cases may still count."""
-    first_day: date | None
-    last_day: date | None
-    newest: datetime | None
-    """The time of the newest case."""
-    rejects: int
-    examples: int
-    issues: int
-    model: int | None
-    """The active one."""
-    method: Method
-    methods: list[Method]
-    window_days: int
-    segments: dict[str, list[str]]
-    """For each field, the values that have trends of their own."""
-    problems: dict[str, str]
-    """For each stage of this worker that is failing, why."""
 
 
 class Change(Shape):
@@ -147,40 +121,6 @@ class OverviewChoice(EstimateChoice):
             return page
         tops = {each.issue_id for each in page}
         return [each for each in ranked if tops & {each.issue_id, *each.above}]
-
-
-@router.get("/status")
-def status(request: Request, store: StoreDep, settings: SettingsDep, clock: ClockDep) -> Status:
-    """What the store holds, how fresh it is, and which model is active."""
-    with store.reading() as db:
-        history = open_history(db, now=clock())
-        oldest, newest = cases.oldest(db), newest_by(db, clock())
-        segments: dict[str, list[str]] = {}
-        if history:
-            count, exact, days = history.cases, True, list(history.days)
-            for field, value in history.segments:
-                segments.setdefault(field, []).append(value)
-        else:
-            count, exact = browsing.count_roughly(db)
-            ends = (oldest.stamp.instant, newest or oldest.stamp.instant) if oldest else ()
-            days = [day_at(instant / SECOND, settings.time_zone) for instant in ends]
-        return Status(
-            now=to_datetime(int(clock() * SECOND)),
-            cases=count,
-            cases_exact=exact,
-            first_day=to_date(days[0]) if days else None,
-            last_day=to_date(days[-1]) if days else None,
-            newest=None if newest is None else to_datetime(newest),
-            rejects=rejects.count(db),
-            examples=examples.count(db),
-            issues=sum(not issue.retired for issue in issues.listed(db)),
-            model=history.number if history else None,
-            method=in_force(db, settings.trends).method,
-            methods=list(get_args(Method)),
-            window_days=settings.trends.window_days,
-            segments=segments,
-            problems=context_of(request).problems(),
-        )
 
 
 @router.get("/overview")

@@ -4,15 +4,20 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from monitor.cases.days import to_day
 from monitor.errors import UsageError
 from monitor.trends.history import parse_segment
 from monitor.trends.ranking import RankBy
 from monitor.trends.windows import Period
 from monitor.web.access import ClockDep, SettingsDep, StoreDep
+from monitor.web.api.downloads import Download
 from monitor.web.report.content import Scope
 from monitor.web.report.writing import write_report
-from monitor.web.shapes import MAX_ID, Day, Download
+from monitor.web.shapes import (
+    MAX_ID,
+    Day,
+    OptionalFirst,
+    day_or_none,
+)
 
 router = APIRouter(tags=["Trends"])
 
@@ -28,7 +33,7 @@ def report(
     settings: SettingsDep,
     clock: ClockDep,
     period: Period = "week",
-    start: Annotated[Day | None, Query(alias="from")] = None,
+    start: OptionalFirst = None,
     to: Day | None = None,
     by: RankBy = "count",
     window: Annotated[
@@ -46,7 +51,7 @@ def report(
     """What `monitor report` writes: one HTML file that opens offline, without case text."""
     if window and "period" in request.query_params:
         raise UsageError("Choose a window or a period, not both.")
-    first, last = (to_day(day) if day else None for day in (start, to))
+    first, last = day_or_none(start), day_or_none(to)
     pair = parse_segment(segment) if segment else None
     scope = Scope(period, first, last, by, window=window, name_part=q, model=model, segment=pair)
     return HtmlDownload.named("report.html", write_report(store, settings, scope, clock()))

@@ -1,23 +1,27 @@
 """Issues by segment value, and the segments that are derived from the text."""
 
-import io
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
-from monitor.config import CostMethod, Method, Settings
+from monitor.config import Settings
 from monitor.errors import UsageError
 from monitor.pipeline.segments import defining
 from monitor.pipeline.segments.deriving import derive_all
 from monitor.pipeline.segments.listing import SegmentField, list_fields
-from monitor.reading.formats.spreadsheet import write_csv
 from monitor.store.engine.database import Store
 from monitor.trends import by_segment
 from monitor.trends.history import require_history
 from monitor.web.access import ClockDep, SettingsDep, StoreDep
+from monitor.web.api.downloads import CsvResponse
 from monitor.web.api.figures.rows import Rows
-from monitor.web.shapes import MAX_ID, CsvResponse, Day, Shape, Words
+from monitor.web.shapes import (
+    Day,
+    MethodChoice,
+    Shape,
+    Words,
+)
 
 router = APIRouter(prefix="/segments", tags=["Segments"])
 
@@ -29,7 +33,7 @@ class Fields(Shape):
     fields: list[SegmentField]
 
 
-class TableChoice(Rows):
+class TableChoice(Rows, MethodChoice):
     field: Words
     """Such as `os`."""
     start: Day | None = Field(None, alias="from")
@@ -38,10 +42,6 @@ class TableChoice(Rows):
     """By default, the newest complete day; or with `from`, the newest case's day."""
     window: int | None = Field(None, ge=1, le=366)
     """Days, in place of the setting."""
-    method: Method | None = None
-    cost_method: CostMethod | None = None
-    model: int | None = Field(None, ge=1, le=MAX_ID)
-    """The previous model or a candidate, in place of the active one."""
 
 
 class NewValue(Shape):
@@ -66,9 +66,7 @@ def _table(
     first, last = choice.ends()
     if first is not None and choice.window:
         raise UsageError("Give a window or the first day, not both.")
-    given = choice.model_dump(include={"method", "cost_method"}, exclude_none=True)
-    given |= {"window_days": choice.window} if choice.window else {}
-    chosen = settings.trends.model_copy(update=given)
+    chosen = choice.in_place_of(settings.trends, choice.window)
     with store.reading() as db:
         history = require_history(db, choice.model, now=now)
         ids = choice.issue_ids(history)
@@ -95,9 +93,9 @@ def segment_table_as_csv(
     choice: Annotated[TableChoice, Query()], store: StoreDep, settings: SettingsDep, clock: ClockDep
 ) -> Response:
     """The same rows, in the columns of `monitor segments table --format csv`."""
-    found, out = _table(store, settings, choice, clock()), io.StringIO()
-    write_csv(found.rows, by_segment.COLUMNS, out)
-    return CsvResponse.named(f"segments-{found.first_day}-{found.last_day}.csv", out.getvalue())
+    found = _table(store, settings, choice, clock())
+    name = f"segments-{found.first_day}-{found.last_day}.csv"
+    return CsvResponse.of_rows(name, found.rows, by_segment.COLUMNS)
 
 
 @router.post("/derived")

@@ -1,6 +1,5 @@
 """Estimates over time, as JSON or CSV."""
 
-import io
 import re
 from datetime import date
 from typing import TYPE_CHECKING, Annotated, Any
@@ -9,10 +8,9 @@ from fastapi import APIRouter, Query, Response
 from pydantic import Field, create_model
 
 from monitor.cases.base import Base
-from monitor.config import CostMethod, Method, Settings, TrendSettings
+from monitor.config import Method, Settings, TrendSettings
 from monitor.errors import NotFoundError, UsageError
 from monitor.quantify.figures import FIGURES, Status
-from monitor.reading.formats.spreadsheet import write_csv
 from monitor.store import bases
 from monitor.store.engine.database import Db, Store
 from monitor.store.examples import issues
@@ -23,7 +21,14 @@ from monitor.trends.known.model_labels import RestsOn
 from monitor.trends.method import in_force
 from monitor.trends.windows import MAX_DAYS, Period
 from monitor.web.access import ClockDep, SettingsDep, StoreDep
-from monitor.web.shapes import MAX_ID, CsvResponse, DayRange, Shape, Words
+from monitor.web.api.downloads import CsvResponse
+from monitor.web.shapes import (
+    DayRange,
+    MethodChoice,
+    Number,
+    Shape,
+    Words,
+)
 
 router = APIRouter(tags=["Trends"])
 
@@ -79,27 +84,22 @@ class Trend(Shape):
     rows: list[Estimate | EstimatePerBase]
 
 
-class EstimateChoice(Shape):
+class EstimateChoice(MethodChoice):
     """How to estimate. What is left out is as the settings say."""
 
     window: int | None = Field(None, ge=1, le=366)
     """In days."""
     period: Period | None = None
     """Calendar periods, which do not overlap, in place of sliding windows."""
-    method: Method | None = None
-    cost_method: CostMethod | None = None
     segment: str | None = Field(None, max_length=401)
     """As `name=value`."""
-    model: int | None = Field(None, ge=1, le=MAX_ID)
-    """The previous model or a candidate, in place of the active one."""
     per: Words | None = None
     """A base's name. Each estimate then has its count and cost per 1,000 of that."""
 
     def applied_to(self, settings: TrendSettings) -> TrendSettings:
         if self.window and self.period:
             raise UsageError("Choose a window or a period, not both.")
-        given = {"window_days": self.window, "method": self.method, "cost_method": self.cost_method}
-        return settings.model_copy(update={k: v for k, v in given.items() if v is not None})
+        return self.in_place_of(settings, self.window)
 
     def base(self, db: Db) -> Base | None:
         return bases.named(db, self.per) if self.per else None
@@ -109,7 +109,7 @@ class EstimateChoice(Shape):
 
 
 class TrendChoice(DayRange, EstimateChoice):
-    issue: int = Field(ge=0, le=MAX_ID)
+    issue: Number
     """The issue's id."""
 
 
@@ -135,14 +135,13 @@ def trend_as_csv(
 ) -> Response:
     """The same figures, in the columns of `monitor trends --format csv`."""
     _, model, _, rows = _estimate(choice, store, settings, clock())
-    out = io.StringIO()
     name, columns = f"issue-{choice.issue}-model-{model}", list(estimates.COLUMNS)
     if choice.segment:
         name += "-" + re.sub(r"[^A-Za-z0-9]+", "-", choice.segment)[:60].strip("-")
         columns.append("segment")
     columns += RATE_COLUMNS if choice.per else ()
-    write_csv((row | {"segment": choice.segment} for row in rows), columns, out)
-    return CsvResponse.named(f"{name}.csv", out.getvalue())
+    rows = [row | {"segment": choice.segment} for row in rows]
+    return CsvResponse.of_rows(f"{name}.csv", rows, columns)
 
 
 def estimate_from(row: dict[str, Any]) -> Estimate:

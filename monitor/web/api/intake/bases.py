@@ -15,7 +15,7 @@ from monitor.store import bases
 from monitor.trends.bases.keeping import Kept, gaps, keep_values, kept_in_words
 from monitor.trends.before_after.spans import today
 from monitor.web.access import ClockDep, SettingsDep, StoreDep
-from monitor.web.api.intake.files import FILE_BODY, Upload, with_reading
+from monitor.web.api.intake.reading import FILE_BODY, Upload, with_reading
 from monitor.web.shapes import Day, Id, Shape, Words
 
 router = APIRouter(tags=["Bases"])

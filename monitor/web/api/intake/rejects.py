@@ -13,14 +13,14 @@ from monitor.pipeline.models.refresh import refresh_estimates
 from monitor.store.cases import rejects
 from monitor.web.access import ClockDep, SettingsDep, StoreDep
 from monitor.web.api.intake.cases import Ingested, Rejected
-from monitor.web.api.intake.files import CaseReading, Names, with_reading
+from monitor.web.api.intake.reading import Names, with_reading
 from monitor.web.shapes import Shape, Words
 
 router = APIRouter(prefix="/rejects", tags=["Cases"])
 
 _SOURCES_LISTED = 100
 
-Number = Annotated[int, Field(ge=0, lt=2**63)]
+Serial = Annotated[int, Field(ge=0, lt=2**63)]
 
 
 class KeptReject(Rejected):
@@ -61,7 +61,7 @@ class Cleared(Shape):
 @router.get("")
 def list_rejects(
     store: StoreDep,
-    after: Annotated[Number, Query()] = 0,
+    after: Annotated[Serial, Query()] = 0,
     limit: Annotated[int, Query(ge=1, le=100)] = 20,
     source: str | None = None,
 ) -> Rejects:
@@ -82,15 +82,14 @@ def read_rejects_again(
     replay: Annotated[Replay, Query()], store: StoreDep, settings: SettingsDep, clock: ClockDep
 ) -> Ingested:
     """Read the rejects again, and store those that are now readable. The others stay."""
-    reading = CaseReading(**replay.model_dump(exclude={"source"}))
-    tally = replay_rejects(store, with_reading(settings, reading), replay.source, clock)
+    tally = replay_rejects(store, with_reading(settings, replay), replay.source, clock)
     refresh_estimates(store, settings.trends)
     return Ingested.of(tally)
 
 
 @router.delete("")
 def clear_rejects(
-    store: StoreDep, source: str | None = None, through: Annotated[Number | None, Query()] = None
+    store: StoreDep, source: str | None = None, through: Annotated[Serial | None, Query()] = None
 ) -> Cleared:
     """Delete rejects that will never be readable: all, or those of one source."""
     with store.writing() as db:

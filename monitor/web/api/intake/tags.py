@@ -7,14 +7,21 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import Field
 
-from monitor.cases.days import to_date, to_day
+from monitor.cases.days import to_date
 from monitor.cases.limits import MAX_EXAMPLES, MAX_ISSUES
 from monitor.pipeline.tags.choosing import keep_tag_settings
 from monitor.pipeline.tags.listing import list_tags
 from monitor.pipeline.tags.teaching import take_examples
 from monitor.store.examples import span
 from monitor.web.access import ClockDep, SettingsDep, StoreDep
-from monitor.web.shapes import Day, Offset, Shape, Words, days_between
+from monitor.web.shapes import (
+    Day,
+    Offset,
+    Shape,
+    Words,
+    day_or_none,
+    days_between,
+)
 
 router = APIRouter(tags=["Tags"])
 
@@ -150,8 +157,5 @@ def limit_example_days(days: Days, store: StoreDep) -> Days:
     """Limit the examples to these days. None is deleted, and those with no time always count."""
     days_between(days.first_day or date.min, days.last_day or date.max)  # Refuses a reversed span.
     with store.writing() as db:
-        span.keep(
-            db,
-            span.Span(*(to_day(day) if day else None for day in (days.first_day, days.last_day))),
-        )
+        span.keep(db, span.Span(day_or_none(days.first_day), day_or_none(days.last_day)))
     return days
