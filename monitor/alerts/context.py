@@ -7,13 +7,13 @@ from msgspec.structs import replace
 from monitor.alerts.finder import FoundEpisodes, issue_settings
 from monitor.alerts.freshness import Freshness
 from monitor.alerts.reconcile import AlertKey, Firing
-from monitor.alerts.rules.episodes import Episode
+from monitor.alerts.rules.episodes import Episode, is_rise
 from monitor.alerts.rules.limits import LIMITED, PER_BASE, limits
-from monitor.alerts.rules.scorer import scorer_conditions
-from monitor.alerts.rules.together import Rising, leaders, led_by, together_with
+from monitor.alerts.rules.together import Rising, leaders, led_by
+from monitor.alerts.scorer import scorer_conditions
 from monitor.alerts.wording.issue import is_ongoing, stories
 from monitor.alerts.wording.segments import standout_segment
-from monitor.alerts.wording.stream import no_data_details, stream_details
+from monitor.alerts.wording.stream import made_up_prefix, no_data_details, stream_details
 from monitor.cases.days import SECOND, day_at, to_date
 from monitor.config import Settings
 from monitor.explore.behind import likeliest_cases
@@ -25,7 +25,6 @@ from monitor.store.alerts.conditions import Condition, standing_conditions
 from monitor.store.alerts.silences import active_silences
 from monitor.store.engine.database import Db
 from monitor.store.examples import issues
-from monitor.store.workers import facts
 from monitor.trends.history import History
 from monitor.trends.parents import tree_of
 
@@ -54,7 +53,7 @@ class AlertContext:
         own = issue_settings(history, settings.alerts) if history else {}
         retired = {issue.id for issue in issues.listed(db) if issue.retired}
         self._own = {issue_id: own[issue_id] for issue_id in own.keys() - retired}
-        self._prefix = "Made-up data: " if facts.get(db, facts.MADE_UP) else ""
+        self._prefix = made_up_prefix(db)
         self.now = int(now * SECOND)
         self.today = history.today if history else day_at(now, settings.time_zone)
         self.model = history.number if history else None
@@ -72,7 +71,7 @@ class AlertContext:
             if condition.rule not in settings.alerts.off
         }
         keys = (*self._episodes, *self._conditions)
-        self._led: dict[Rising, Rising] = {}
+        self._led: dict[Rising, Rising] = {}  # `_firing` reads it while the leaders are found.
         due = [key for key in keys if not self._held_back(key)]
         self._led = self._leaders(due)
         self.firings = {k: self._firing(k) for k in due if self._episodes.get(k) not in self._led}
@@ -228,11 +227,8 @@ class AlertContext:
         if issue_id is None:
             return stream_details(history, self._settings, self._found, episode)
         (story,) = stories(history, self._settings, [issue_id])
-        details = story.details(episode, limits(self._own[issue_id]).get(episode.rule))
-        others = led_by((issue_id, episode), self._led)
-        summary = details.summary + together_with(others, history.names)
-        details = replace(details, summary=summary, together_with=others)
-        rose = episode.rule in ("rise", "shift") and episode.severity > 0
+        details = story.details(episode, led_by((issue_id, episode), self._led))
+        rose = is_rise(episode.rule, episode.severity)
         if rose and (segment := standout_segment(history, story.issue, episode.peak)):
             named = "=".join(segment)
             summary = f"{details.summary} It stands out for {named}."

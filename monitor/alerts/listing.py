@@ -4,12 +4,9 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from datetime import date
 
-from msgspec.structs import replace as replace_fields
-
-from monitor.alerts.finder import EpisodeFinder, issue_settings
+from monitor.alerts.finder import EpisodeFinder
 from monitor.alerts.rules.episodes import Episode
-from monitor.alerts.rules.limits import limits
-from monitor.alerts.rules.together import leaders, led_by, together_with
+from monitor.alerts.rules.together import leaders, led_by
 from monitor.alerts.wording.issue import stories
 from monitor.alerts.wording.stream import stream_details
 from monitor.cases.days import SECOND, to_date, to_day
@@ -67,7 +64,6 @@ def list_alerts(
     tree = tree_of(history)
     families = None if issue_ids is None else {i for each in issue_ids for i in tree.family(each)}
     found = EpisodeFinder(settings, families).find(history, now / SECOND)
-    own = issue_settings(history, settings.alerts)
     rows = [
         _row(history, None, episode, stream_details(history, settings, found, episode))
         for episode in found.episodes.get(None, [])
@@ -89,10 +85,7 @@ def list_alerts(
     for story in stories(history, settings, listed):
         issue_id = story.issue.id
         for episode in listed[issue_id]:
-            details = story.details(episode, limits(own[issue_id]).get(episode.rule))
-            others = led_by((issue_id, episode), led)
-            summary = details.summary + together_with(others, history.names)
-            details = replace_fields(details, summary=summary, together_with=others)
+            details = story.details(episode, led_by((issue_id, episode), led))
             rows.append(_row(history, issue_id, episode, details))
     return sorted(rows, key=lambda row: (row.started, row.issue or "", row.rule))
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from urllib.parse import urlencode
 
 from monitor.alerts.digest.changes import NAMED, cost_lines, listed, share_lines, topmost
+from monitor.alerts.rules.episodes import is_rise
+from monitor.alerts.wording.stream import made_up_prefix
 from monitor.cases.days import to_date, to_day
 from monitor.config import Settings
 from monitor.errors import NotFoundError
@@ -14,11 +16,11 @@ from monitor.store import bases, events
 from monitor.store.alerts.alerts import raised_alerts
 from monitor.store.alerts.digests import Digest, Line, TopIssue
 from monitor.store.search import emerging
-from monitor.store.workers import facts
 from monitor.trends.before_after.compare import compare_spans
+from monitor.trends.before_after.fixes import judge_event
 from monitor.trends.before_after.rows import SpanComparison
-from monitor.trends.before_after.spans import USUAL_DAYS, choose_spans, newest_periods
-from monitor.trends.before_after.wording import base_in_words, judge_fixes, volume_in_words
+from monitor.trends.before_after.spans import USUAL_DAYS, newest_periods
+from monitor.trends.before_after.wording import base_in_words, volume_in_words
 from monitor.trends.history import History, parse_segment
 from monitor.trends.parents import tree_of
 from monitor.trends.windows import Period
@@ -77,7 +79,7 @@ def read_digest(
     first, last = to_date(days[0]), to_date(days[-1])
     title = f"{first:%B %Y}" if period == "month" else f"The {period} of {first} to {last}"
     digest = Digest(
-        title=("Made-up data: " if facts.get(history.db, facts.MADE_UP) else "") + title,
+        title=made_up_prefix(history.db) + title,
         period=period,
         first_day=days[0],
         last_day=days[-1],
@@ -168,8 +170,7 @@ def _still_up(history: History, found: SpanComparison, days: range) -> Iterator[
         untold[alert.issue_id]: to_date(alert.details.since or alert.started)
         for alert in ([] if found.segment else raised_alerts(history.db, limit=_ALERTS_READ))
         if alert.issue_id in untold
-        and alert.rule in ("rise", "shift")
-        and alert.severity > 0
+        and is_rise(alert.rule, alert.severity)
         and alert.started <= days[-1] <= alert.last_active
     }
     if since:
@@ -225,8 +226,6 @@ def _events(
     issues = {row.issue_id for row in found.rows}
     segment = parse_segment(found.segment) if found.segment else None
     for event in [each for each in recent if each.issue_id in issues][:NAMED]:
-        spans, own = choose_spans(history, event=event), [event.issue_id or 0]
-        around = compare_spans(history, settings.trends, *spans, segment=segment, issue_ids=own)
-        for fix in judge_fixes(around, event):
+        if fix := judge_event(history, settings.trends, event, segment):
             text = f"{event.name}, {to_date(event.day)}. {fix.summary}"
             yield Line("fix", text, f"/compare?event_id={event.id}")

@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-from monitor.alerts.receivers.posting import Post, send
+from monitor.alerts.receivers.posting import post
 from monitor.alerts.receivers.receiver import (
     Failure,
     Reply,
@@ -34,7 +34,7 @@ class Alertmanager:
 
     def send(self, message: Message, now: float) -> Reply:
         alerts = [self._alert(alert, message, now) for alert in message.alerts]
-        return send(Post(self._url, msgspec.json.encode(alerts), self._headers), now)
+        return post(self._url, msgspec.json.encode(alerts), now, self._headers)
 
     def failure(self, status: int, attempts: int) -> Failure:
         # It keeps the valid alerts of a batch that it answers with 400, so a retry adds nothing.

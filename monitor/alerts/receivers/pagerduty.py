@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-from monitor.alerts.receivers.posting import Post, send
+from monitor.alerts.receivers.posting import post
 from monitor.alerts.receivers.receiver import (
     BAD_MESSAGE,
     Failure,
@@ -49,7 +49,7 @@ class PagerDuty:
                 "class": alert.rule,
                 "custom_details": self._sender.fields(alert, message),
             }
-        return send(Post(self._url, msgspec.json.encode(event)), now)
+        return post(self._url, msgspec.json.encode(event), now)
 
     def failure(self, status: int, attempts: int) -> Failure:
         return Failure.REFUSED if status in BAD_MESSAGE else Failure.RETRY

@@ -1,7 +1,6 @@
 """One HTTP POST to a receiver, made so that its URL and its secrets reach no log or message."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 
 from monitor.alerts.receivers.receiver import Reply
 from monitor.errors import UnavailableError
@@ -10,23 +9,11 @@ from monitor.outbound import exchange, retry_after, status_words
 TIMEOUT_SECONDS = 10
 
 
-@dataclass(frozen=True)
-class Post:
-    url: str = field(repr=False)
-    body: bytes = field(repr=False)
-    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
-
-
-def send(post: Post, now: float) -> Reply:
+def post(url: str, body: bytes, now: float, headers: Mapping[str, str] | None = None) -> Reply:
     """Blocks until the reply's headers are in. A failure is a Reply too, never an exception."""
     try:
         response = exchange(
-            "POST",
-            post.url,
-            headers=post.headers,
-            content=post.body,
-            seconds=TIMEOUT_SECONDS,
-            max_bytes=0,
+            "POST", url, headers=headers or {}, content=body, seconds=TIMEOUT_SECONDS, max_bytes=0
         )
     except UnavailableError as error:
         return Reply(False, str(error))

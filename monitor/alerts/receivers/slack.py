@@ -5,7 +5,7 @@ import html
 import msgspec
 
 from monitor.alerts.digest.plain import RANKING_HEADING, ranked, sentence
-from monitor.alerts.receivers.posting import Post, send
+from monitor.alerts.receivers.posting import post
 from monitor.alerts.receivers.receiver import (
     BAD_MESSAGE,
     HEADINGS,
@@ -34,7 +34,7 @@ class Slack:
         text = self._digest(message.digest, message) if message.digest else self._alerts(message)
         # Without mrkdwn, the asterisks and backticks in a name or a quote stay what they are.
         body = {"text": text, "mrkdwn": False, "unfurl_links": False, "unfurl_media": False}
-        return send(Post(self._url, msgspec.json.encode(body)), now)
+        return post(self._url, msgspec.json.encode(body), now)
 
     def failure(self, status: int, attempts: int) -> Failure:
         # 403, 404 and 410 are about the channel or the URL, which someone can mend.

@@ -6,7 +6,7 @@ import hmac
 import msgspec
 
 from monitor.alerts.digest.plain import as_json
-from monitor.alerts.receivers.posting import Post, send
+from monitor.alerts.receivers.posting import post
 from monitor.alerts.receivers.receiver import (
     BAD_MESSAGE,
     Failure,
@@ -51,7 +51,7 @@ class Webhook:
             signed = f"{message.id}.{int(now)}.".encode() + body
             signature = base64.b64encode(hmac.digest(self._key, signed, "sha256")).decode()
             headers["webhook-signature"] = f"v1,{signature}"
-        return send(Post(self._url, body, headers), now)
+        return post(self._url, body, now, headers)
 
     def failure(self, status: int, attempts: int) -> Failure:
         if status == 410:

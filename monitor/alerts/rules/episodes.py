@@ -50,6 +50,11 @@ class Episode:
     """The severity in that span."""
 
 
+def is_rise(rule: str, severity: float) -> bool:
+    """Whether an episode or an alert says that an issue's share went up."""
+    return rule in ("rise", "shift") and severity > 0
+
+
 def threshold(false_alerts_per_year: float) -> float:
     """The one-sided critical value z = Φ⁻¹(1 − false alerts / looks), in standard errors.
 

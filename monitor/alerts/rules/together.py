@@ -6,7 +6,7 @@ apart, and so do falls, limits and drift.
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 
-from monitor.alerts.rules.episodes import Episode
+from monitor.alerts.rules.episodes import Episode, is_rise
 from monitor.cases.tree import Tree
 
 NEAR_DAYS = 7
@@ -28,7 +28,7 @@ def leaders(
     rising = [
         (issue, episode)
         for issue, episode in episodes
-        if episode.rule in ("rise", "shift") and episode.severity > 0
+        if is_rise(episode.rule, episode.severity)
         if issue in tree.parents or issue in tree.children
     ]
     rising.sort(key=lambda r: (r not in opened, r[1].started, -len(tree.above(r[0])), r[0]))
@@ -48,18 +48,6 @@ def leaders(
 def led_by(leader: Rising, led: Mapping[Rising, Rising]) -> tuple[int, ...]:
     """The ids of the other issues that an episode stands for."""
     return tuple(sorted({issue for (issue, _), own in led.items() if own == leader}))
-
-
-def together_with(issue_ids: Collection[int], names: Mapping[int, str]) -> str:
-    """A sentence to add to the summary, or "".
-
-    >>> together_with([2, 3], {2: "power", 3: "hardware"})
-    ' It rose together with power and hardware.'
-    """
-    if not issue_ids:
-        return ""
-    *others, last = (names[issue] for issue in issue_ids)
-    return f" It rose together with {', '.join(others)}{' and ' * bool(others)}{last}."
 
 
 def _covers(leader: Episode, other: Episode) -> bool:

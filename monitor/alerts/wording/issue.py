@@ -11,11 +11,11 @@ from msgspec.structs import replace
 from monitor.alerts.finder import issue_settings
 from monitor.alerts.rules.baseline import ordinary_days_before
 from monitor.alerts.rules.episodes import Episode
-from monitor.alerts.rules.limits import LIMITED, PER_BASE
+from monitor.alerts.rules.limits import LIMITED, PER_BASE, limits
 from monitor.alerts.rules.rules import moments
 from monitor.alerts.wording.events import event_before
 from monitor.cases.days import to_date
-from monitor.config import Settings
+from monitor.config import AlertSettings, Settings
 from monitor.model.frozen import IssueModel
 from monitor.prose import amount, percent, plural, quantity
 from monitor.quantify.histograms import Histograms
@@ -45,9 +45,10 @@ class IssueStory:
     def name(self) -> str:
         return self.history.names[self.issue.id]
 
-    def details(self, episode: Episode, limit: float | None = None) -> Details:
+    def details(self, episode: Episode, together_with: tuple[int, ...]) -> Details:
+        """`together_with` has the other issues whose rise the episode stands for."""
         if episode.rule in LIMITED:
-            details = self._limit(episode, limit or 0)
+            details = self._limit(episode)
         elif episode.rule == "drift":
             details = Details(
                 f"Since {self.day(episode.since)}, the cases no longer score like the examples for "
@@ -63,7 +64,13 @@ class IssueStory:
         page = f"/issue?id={self.issue.id}&day={self.day(shown)}"
         if per := self._base_of(episode):
             page += "&" + urlencode({"per": per, "show": episode.rule.removesuffix("_limit")})
-        return replace(details, page=page, since=self.history.days.start + episode.since)
+        return replace(
+            details,
+            summary=details.summary + _rose_with([self.history.names[i] for i in together_with]),
+            page=page,
+            since=self.history.days.start + episode.since,
+            together_with=together_with,
+        )
 
     def figures(self, *spans: range) -> list[dict[str, Any]]:
         """The issue's estimate over each span of days, counted from the history's first."""
@@ -143,8 +150,9 @@ class IssueStory:
             summary += " These cases score unlike the examples, so the size may be off."
         return Details(summary, "", None, before["share"], after["share"], extra, extra_cost)
 
-    def _limit(self, episode: Episode, limit: float) -> Details:
+    def _limit(self, episode: Episode) -> Details:
         (window,) = self.figures(episode.peak)
+        limit = limits(self._alert_settings())[episode.rule]
         value = episode.severity * limit
         figure, bound = {
             "share_limit": (f"was {percent(value)} of cases", percent(limit)),
@@ -161,9 +169,10 @@ class IssueStory:
         return Details(summary, share=window["share"])
 
     def _base_of(self, episode: Episode) -> str | None:
-        if episode.rule not in PER_BASE:
-            return None
-        return issue_settings(self.history, self.settings.alerts)[self.issue.id].per
+        return self._alert_settings().per if episode.rule in PER_BASE else None
+
+    def _alert_settings(self) -> AlertSettings:
+        return issue_settings(self.history, self.settings.alerts)[self.issue.id]
 
     def _during(self, span: range) -> str:
         return f"{'on' if len(span) == 1 else f'in the {len(span)} days to'} {self.day(span[-1])}"
@@ -185,6 +194,17 @@ def stories(
     """One at a time, since each holds an issue's whole history."""
     for issue, daily, labels in LabelBook(history, settings.trends).daily(issue_ids):
         yield IssueStory(history, settings, issue, daily, labels)
+
+
+def _rose_with(names: list[str]) -> str:
+    """
+    >>> _rose_with(["power", "hardware"])
+    ' It rose together with power and hardware.'
+    """
+    if not names:
+        return ""
+    *most, last = names
+    return f" It rose together with {', '.join(most)}{' and ' if most else ''}{last}."
 
 
 def _shows(before: dict[str, Any], after: dict[str, Any], sign: int) -> bool:

@@ -13,6 +13,8 @@ from monitor.cases.days import to_date
 from monitor.config import Settings
 from monitor.prose import plural
 from monitor.store.alerts.alerts import Details
+from monitor.store.engine.database import Db
+from monitor.store.workers import facts
 from monitor.trends.history import History
 
 _ISSUES_NAMED = 5
@@ -47,6 +49,11 @@ def no_data_details(first_day: int, episode: Episode) -> Details:
         return Details(f"No case has come since {to_date(since)}.", since=since)
     resumed = to_date(first_day + episode.ended)
     return Details(f"No case came between {to_date(since)} and {resumed}.", since=since)
+
+
+def made_up_prefix(db: Db) -> str:
+    """Opens what the demo sends, so that nobody takes it for real."""
+    return "Made-up data: " if facts.get(db, facts.MADE_UP) else ""
 
 
 def cases_page(first_day: int, last_day: int) -> str:

@@ -8,9 +8,9 @@ from monitor.cases.days import to_date
 from monitor.config import TrendSettings
 from monitor.store import events
 from monitor.trends.before_after.compare import compare_spans
+from monitor.trends.before_after.fixes import judge_event
 from monitor.trends.before_after.rows import ChangeRow, SpanComparison
-from monitor.trends.before_after.spans import choose_spans
-from monitor.trends.before_after.wording import FixAnswer, judge_fixes
+from monitor.trends.before_after.wording import FixAnswer
 from monitor.trends.history import History, Segment
 
 _FIXES_JUDGED = 10
@@ -53,13 +53,7 @@ def read_changes(
     judged = [event for event in own if event.issue_id is not None][:_FIXES_JUDGED]
 
     def reported(event: events.Event) -> ReportedEvent:
-        fix = None
-        if event.issue_id is not None and event in judged:
-            spans = choose_spans(history, event=event)
-            around = compare_spans(
-                history, settings, *spans, segment=segment, issue_ids=[event.issue_id]
-            )
-            (fix,) = judge_fixes(around, event)
+        fix = judge_event(history, settings, event, segment) if event in judged else None
         return ReportedEvent(event.name, to_date(event.day), event.issue_id, fix)
 
     return Changes(found, {row.issue_id: row for row in found.rows}, [reported(e) for e in own])

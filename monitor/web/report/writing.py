@@ -1,7 +1,5 @@
 """The report as HTML."""
 
-import base64
-import hashlib
 import re
 from contextlib import suppress
 from datetime import date
@@ -10,13 +8,12 @@ from monitor.config import Settings
 from monitor.store.engine.database import Store
 from monitor.trends.before_after.wording import verdict_in_words
 from monitor.trends.method import in_force
-from monitor.web.pages import STATIC, TEMPLATES, is_made_up
+from monitor.web.pages import is_made_up
 from monitor.web.report.content import Content, Scope, read_content
+from monitor.web.report.offline import render_offline
 
-_SHEETS = ("base", "parts", "chart", "report")
+_SHEETS = "base parts chart report"
 _MODULES = "dom format messages estimates chart/geometry chart/drawing chart/chart chart/report"
-"""The pages' chart code, each module after those that it uses. They are joined into one inline
-script without their imports, so no two may declare the same name."""
 
 
 def write_report(store: Store, settings: Settings, scope: Scope, now: float) -> str:
@@ -24,17 +21,15 @@ def write_report(store: Store, settings: Settings, scope: Scope, now: float) -> 
     with store.reading() as db:
         content, made_up = read_content(db, settings, scope, now), is_made_up(db)
         method = in_force(db, settings.trends).method
-    style = "".join((STATIC / "css" / f"{sheet}.css").read_text("utf-8") for sheet in _SHEETS)
-    script = "".join((STATIC / f"js/{name}.js").read_text("utf-8") for name in _MODULES.split())
-    return TEMPLATES.get_template("report.html").render(
+    return render_offline(
+        "report.html",
+        _SHEETS,
+        _MODULES,
         report=content,
         scope=scope,
         product=settings.product,
         method=method,
         made_up=made_up,
-        style=style,
-        script=re.sub(r"(?m)^import .*\n", "", script),
-        sha256=lambda text: base64.b64encode(hashlib.sha256(text.encode()).digest()).decode(),
         series=lambda issue_id: _series(content, issue_id, scope),
         verdict_in_words=verdict_in_words,
         long_day=_long_day,
