@@ -9,9 +9,9 @@ from msgspec import UNSET, Struct
 from monitor.cases.case import CaseUpdate, Reject
 from monitor.cases.days import Clock
 from monitor.config import DateOrder, DecimalMark, FieldSettings, Settings
-from monitor.reading.columns.sample import record_in
 from monitor.reading.columns.spelling import Spelling
-from monitor.reading.records.fields import NONE, FieldMap, Record, find, score_field
+from monitor.reading.formats.contents import record_in
+from monitor.reading.records.fields import NONE, FieldMap, Record, find, score_field, segment_field
 from monitor.reading.records.identity import Ranks
 from monitor.reading.records.reader import HOW_READ, RecordReader
 from monitor.reading.records.sources import IdSpace
@@ -65,7 +65,7 @@ def read_again(
             reader = RecordReader(
                 settings,
                 clock,
-                fields=how.fields.under(_that_apply(settings.fields, record)),
+                fields=how.fields.under(_that_apply(settings.fields, record, how.fields)),
                 spelling=Spelling(stated.date_order or how.order, stated.decimal or how.mark),
                 ranks=ranks[source],
             )
@@ -74,23 +74,25 @@ def read_again(
             )
 
 
-def _that_apply(stated: FieldSettings, record: Record) -> FieldSettings:
+def _that_apply(stated: FieldSettings, record: Record, first: FieldMap) -> FieldSettings:
     """The settings without the fields that the record lacks.
 
-    Those were written for another source, and must not undo the columns recognised in a file.
+    Those were written for another source, and must not undo the columns that it was `first` read
+    with.
     """
+
+    single = ("id", "timestamp", "cost", "updated", "scorer")
+    named = {part: [getattr(stated, part)] for part in single} | {
+        "text": stated.text or [],
+        "tags": stated.tags or [],
+        "predicted": stated.predicted or [],
+        "scores": [score_field(entry)[1] for entry in stated.scores or ()],
+    }
+    if first.segments and stated.segments:  # Otherwise the settings only choose what is kept.
+        named["segments"] = [segment_field(entry)[1] for entry in stated.segments]
 
     def has(name: str | None) -> bool:
         return name is not None and (name == NONE or find(record, name) is not UNSET)
 
-    parts = ("id", "timestamp", "cost", "updated", "scorer")
-    lacking = [part for part in parts if not has(getattr(stated, part))]
-    if not any(map(has, stated.text or [])):
-        lacking.append("text")
-    if not any(map(has, stated.tags or [])):
-        lacking.append("tags")
-    if not any(has(score_field(entry)[1]) for entry in stated.scores or []):
-        lacking.append("scores")
-    if not any(map(has, stated.predicted or [])):
-        lacking.append("predicted")
+    lacking = [part for part, names in named.items() if not any(map(has, names))]
     return stated.model_copy(update=dict.fromkeys(lacking))

@@ -118,6 +118,14 @@ def test_a_reject_is_replayed_with_its_files_columns_and_date_order():
     assert plain(update) == ("A-2", "2026-02-01 00:00", "b", None)
 
 
+def test_a_replayed_row_keeps_its_segments_under_settings_for_another_source():
+    content = "id,created,opened,text,channel\n1,soon,2026-03-01,a,web\n"
+    rejects = read(content, fields={"timestamp": "created"}).rejects
+    settings = Settings(fields={"timestamp": "opened", "segments": ["os=device.platform"]})
+    [update] = read_again(rejects, settings, clock)
+    assert update.segments == {"channel": "web"}
+
+
 def test_replayed_rows_get_the_ids_that_ingesting_again_would():
     content = "created,sent,text\n2026-03-01,,a\n,2026-03-02,b\n,2026-03-02,b\n"
     fixed = {"fields": {"timestamp": "sent"}}
