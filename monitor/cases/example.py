@@ -15,7 +15,7 @@ Drawn = Literal["random", "stratified", "search", "suggested", "ranked", "unknow
 A "ranked" one was drawn by chance too, but mostly from the top of a ranking of the cases.
 """
 
-_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 """Control characters other than tab and newline, and those that override the text's direction."""
 
 
@@ -65,7 +65,12 @@ def printable(name: str) -> str:
     >>> printable("log\u202ein\x9b\x85fails")
     'login fails'
     """
-    return _UNPRINTABLE.sub(lambda found: " " if found[0].isspace() else "", name).strip()
+    return UNPRINTABLE.sub(lambda found: " " if found[0].isspace() else "", name).strip()
+
+
+def tidy_name(name: str) -> str:
+    """Printable, on one line and with single spaces."""
+    return " ".join(printable(name).split())
 
 
 def rejoin_names(pieces: Sequence[str], known: Iterable[str]) -> list[str]:

@@ -13,8 +13,9 @@ from monitor.cases.base import Every
 from monitor.cases.days import to_day
 from monitor.config import Settings
 from monitor.errors import InputError
-from monitor.reading.columns.sample import Sample, parse_record, take_sample
+from monitor.reading.columns.sample import Sample, take_sample
 from monitor.reading.columns.spelling import ColumnSpelling
+from monitor.reading.formats.contents import parse_record
 from monitor.reading.formats.detection import contents_of
 from monitor.reading.formats.source import open_source
 from monitor.reading.records.decoding import BadRecordError

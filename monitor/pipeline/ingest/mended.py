@@ -7,7 +7,7 @@ from itertools import islice
 
 from monitor.cases.case import Case, CaseUpdate, Reject, Stamp
 from monitor.errors import InputError
-from monitor.reading.columns.sample import record_in
+from monitor.reading.formats.contents import record_in
 from monitor.reading.records.decoding import BadRecordError, encode_json
 from monitor.reading.records.reader import HOW_READ, RecordReader
 from monitor.store.cases import rejects

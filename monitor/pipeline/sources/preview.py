@@ -2,19 +2,18 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from datetime import datetime
-from zoneinfo import ZoneInfo
+from dataclasses import dataclass
 
 from msgspec import UNSET
 
-from monitor.cases.case import COST_SCALE, CaseUpdate, Reject
-from monitor.cases.days import SECOND, Clock, to_datetime
+from monitor.cases.case import CaseUpdate, Reject
+from monitor.cases.days import SECOND, Clock
 from monitor.config import Settings
 from monitor.errors import UsageError
 from monitor.pipeline.sources.desks.kinds import open_desk
 from monitor.pipeline.sources.desks.storing import TicketReader
 from monitor.pipeline.sources.status import named_source
+from monitor.reading.preview import PreviewedCase, previewed
 from monitor.reading.records.fields import FieldMap, Record, find
 from monitor.reading.records.sources import IdSpace
 from monitor.store.cases import cases
@@ -25,18 +24,6 @@ ROWS = 10
 _MOST_PAGES = 3
 """The first pages may hold only pull requests, deleted tickets or nothing."""
 _KAFKA_RECORDS = 500
-
-
-@dataclass(frozen=True)
-class PreviewedCase:
-    id: str | None
-    timestamp: datetime | None = None
-    cost: float | None = None
-    segments: dict[str, str] = field(default_factory=dict)
-    tags: list[str] | None = None
-    text: str | None = None
-    problem: str | None = None
-    """Why it would not become a case."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +50,7 @@ def preview(store: Store | None, settings: Settings, name: str, clock: Clock) ->
             f"Some of these are stored already, without {ids.prefix} in their ids, and would be "
             f"counted twice. To update those cases instead, set sources.{name}.shared_ids = true."
         )
-    shown = [_shown(item, settings.time_zone) for item in items[:ROWS]]
+    shown = [previewed(item, settings.time_zone) for item in items[:ROWS]]
     return Preview(_in_words(fields, ids), shown, notes)
 
 
@@ -121,18 +108,3 @@ def _in_words(fields: FieldMap, ids: IdSpace) -> dict[str, str]:
         "tags": ", ".join(fields.tags),
     }
     return {part: words or "(none)" for part, words in parts.items()}
-
-
-def _shown(item: CaseUpdate | Reject, time_zone: str) -> PreviewedCase:
-    if isinstance(item, Reject):
-        return PreviewedCase(item.case_id, problem=item.reason.encode(errors="replace").decode())
-    partial = "it lacks a timestamp or text, so it can only update a known case"
-    return PreviewedCase(
-        item.id,
-        to_datetime(item.stamp.instant).astimezone(ZoneInfo(time_zone)) if item.stamp else None,
-        item.cost / COST_SCALE if isinstance(item.cost, int) else None,
-        item.segments,
-        list(item.tags) if isinstance(item.tags, tuple) else None,
-        item.text if isinstance(item.text, str) else None,
-        partial if item.raw else None,
-    )

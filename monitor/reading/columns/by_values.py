@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
 from itertools import pairwise
 from statistics import fmean, median
 
-from monitor.config import DateOrder
+from monitor.config import DateOrder, FieldSettings
 from monitor.reading.columns import names
 from monitor.reading.columns.sample import Sample
-from monitor.reading.records.fields import as_text, find, is_blank, single
+from monitor.reading.records.fields import FieldMap, as_text, find, is_blank, single
 from monitor.reading.records.identity import all_rounded, is_rounded
 from monitor.reading.values.stamps import ORDERS, BadStampError, looks_like_date, parse_moment
+from monitor.reading.values.text import shown
 
 _VALUES_TRIED_AS_DATES = 50
 _VALUES_TRIED_AS_PROSE = 200
@@ -39,6 +41,86 @@ _KEY = re.compile(r"[A-Za-z]{1,12}[-_]?\d[\d-]*|(?=.*[a-f])[\da-f-]{8,}")
 """A ticket's key such as AB-12, or a UUID or a hash."""
 
 
+def completed(
+    sample: Sample,
+    fields: FieldMap,
+    stated: FieldSettings,
+    vendor: names.Vendor | None,
+    notes: list[str],
+    *,
+    for_examples: bool,
+    needs_text: bool,
+    has_scores: bool,
+) -> FieldMap:
+    """`fields`, with the text, the timestamp and the id that the columns' names did not tell.
+
+    Raises InputError if a part that is needed stays unclear.
+    """
+    taken = fields.used | {sample.column(name) for name in stated.labels or []} | {*fields.tags}
+    columns = [column for column in sample.columns if column not in taken]
+    has_news = fields.cost in sample.columns or fields.tags or has_scores
+    is_update = fields.id and has_news and not fields.timestamp
+    # Where text is optional, only its name tells: no column of categories is taken for it.
+    seeks_text = fields.text or (needs_text and (for_examples or not is_update))
+    if stated.text is None and seeks_text:
+        fields = replace(fields, text=_text(sample, fields.text, columns, vendor, notes))
+    is_whole = fields.text or not (needs_text or (is_update and not date_columns(sample, columns)))
+    if is_whole and not fields.timestamp and stated.timestamp is None:
+        dates = date_columns(sample, columns)
+        # A column with the right name and unreadable values gives rejects that say what is wrong.
+        dates = dates or names.called(columns, names.TIMESTAMPS)[:1]
+        fields = replace(fields, timestamp=_earliest(sample, dates))
+        if not fields.timestamp and not for_examples:
+            raise sample.unclear(
+                "it is not clear which column says when a case was opened",
+                f"Add --timestamp COLUMN{f', such as {shown(dates[0])}' if dates else ''}.",
+            )
+        if fields.timestamp and len(dates) > 1:
+            notes.append(
+                f"Of {len(dates)} columns of dates, {shown(fields.timestamp)} is taken for when a "
+                "case was opened. If another says that, add --timestamp COLUMN."
+            )
+    if is_whole and fields.timestamp and not fields.id and stated.id is None:
+        unused = [column for column in columns if column not in fields.used]
+        if ids := _id_columns(sample, unused, fields.timestamp):
+            fields = replace(fields, id=ids[0])
+    return fields
+
+
+def _text(
+    sample: Sample,
+    named: tuple[str, ...],
+    columns: list[str],
+    vendor: names.Vendor | None,
+    notes: list[str],
+) -> tuple[str, ...]:
+    """The columns `named` like text, with the longest prose if they hold no more than a title."""
+    labels = names.called(columns, [name for tier in names.LABELS for name in tier])
+    prose = _prose_columns(sample, columns)
+    own = [column for column in prose if not names.is_reply(column) and column not in labels]
+    size = partial(_amount_of_text, sample)
+    text = named
+    if not named:
+        if not own and len(prose) != 1:
+            raise sample.unclear(
+                "it is not clear which column holds the text",
+                "Add --text COLUMN, once for each column to join.",
+            )
+        # Shorter prose just before the longest is its title.
+        body = (own or prose)[0]
+        before = columns[: columns.index(body)][-1:]
+        text = (*(column for column in before if column in own), body)
+    elif own and not vendor and names.called(named, names.TITLES) == list(named):
+        text += tuple(column for column in own[:1] if size(column) > size(named[0]))
+    longest = max(map(size, text))
+    for column in [c for c in prose if c not in text and (not named or size(c) > longest)][:3]:
+        notes.append(
+            f"{shown(column)} holds prose that is not part of the text. If customers wrote it, "
+            "add --text once for each column to join."
+        )
+    return text
+
+
 def holds_dates(sample: Sample, column: str) -> bool:
     values = sample.values(column)[:_VALUES_TRIED_AS_DATES]
     return 2 * sum(looks_like_date(single(value)) for value in values) >= max(len(values), 1)
@@ -50,7 +132,7 @@ def is_constant(sample: Sample, column: str) -> bool:
     return len(values) > 1 and all(value == values[0] for value in values)
 
 
-def prose_columns(sample: Sample, columns: Iterable[str]) -> list[str]:
+def _prose_columns(sample: Sample, columns: Iterable[str]) -> list[str]:
     """The columns that hold people's own words, the one with most first."""
 
     def holds_prose(column: str) -> bool:
@@ -62,10 +144,10 @@ def prose_columns(sample: Sample, columns: Iterable[str]) -> list[str]:
         is_varied = len(set(values)) > len(values) / 2
         return wordy > len(values) / 2 and is_varied and not holds_dates(sample, column)
 
-    return sorted(filter(holds_prose, columns), key=lambda column: -amount_of_text(sample, column))
+    return sorted(filter(holds_prose, columns), key=lambda column: -_amount_of_text(sample, column))
 
 
-def amount_of_text(sample: Sample, column: str) -> int:
+def _amount_of_text(sample: Sample, column: str) -> int:
     return sum(len(as_text(value)) for value in sample.values(column))
 
 
@@ -89,7 +171,7 @@ def date_columns(sample: Sample, columns: Iterable[str]) -> list[str]:
     return [column for column in dates if not is_constant(sample, column)] or dates
 
 
-def earliest(sample: Sample, dates: list[str]) -> str | None:
+def _earliest(sample: Sample, dates: list[str]) -> str | None:
     """The column whose time comes first in nearly every row, as a case's opening does."""
     if len(dates) < 2:
         return next(iter(dates), None)
@@ -111,7 +193,7 @@ def earliest(sample: Sample, dates: list[str]) -> str | None:
     return None if first is None or is_far_ahead(first) else first
 
 
-def id_columns(sample: Sample, columns: Iterable[str], timestamp: str) -> list[str]:
+def _id_columns(sample: Sample, columns: Iterable[str], timestamp: str) -> list[str]:
     """The columns that identify the cases, the likeliest first.
 
     A wrong id would merge different cases. So besides a different code in every row, a column

@@ -10,11 +10,10 @@ from typing import Any
 
 from msgspec import UNSET
 
-from monitor.cases.limits import MAX_COLUMNS, MIB, TOO_DEEP
+from monitor.cases.limits import MAX_COLUMNS, MIB
 from monitor.errors import InputError
 from monitor.reading.columns import names
-from monitor.reading.formats.contents import FileContents, Row, Unreadable
-from monitor.reading.records.decoding import BadRecordError, decode_json, is_too_deep
+from monitor.reading.formats.contents import FileContents, Row, record_in
 from monitor.reading.records.fields import Record, find, is_blank, name_key
 from monitor.reading.values.text import shown
 
@@ -120,25 +119,6 @@ def _sample_of(name: str, records: list[Record], header: list[str] | None) -> Sa
         if len(columns) < MAX_COLUMNS:
             columns.update(dict.fromkeys(column for column, _ in _fields(record)))
     return Sample(name, records, list(columns)[:MAX_COLUMNS], header is not None)
-
-
-def parse_record(item: Record | bytes | Unreadable) -> Record:
-    """A row's fields. Raises BadRecordError with the reason if it has none."""
-    if isinstance(item, Unreadable):
-        raise BadRecordError(item.reason)
-    record = decode_json(item) if isinstance(item, bytes) else item
-    if not isinstance(record, dict):
-        raise BadRecordError("the record is not an object")
-    if is_too_deep(record):
-        raise BadRecordError(TOO_DEEP)
-    return record
-
-
-def record_in(item: Record | bytes | Unreadable) -> Record | None:
-    """A row's fields, or None if it cannot be read."""
-    with suppress(BadRecordError):
-        return parse_record(item)
-    return None
 
 
 def whole_column(rows: Iterable[Row], columns: list[str]) -> Iterator[tuple[int, str, Any]]:

@@ -1,11 +1,10 @@
 """Recognising the columns in which a file carries a classifier's scores or predicted labels."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from monitor.config import FieldSettings
 from monitor.reading.columns.sample import Sample
-from monitor.reading.records.fields import NONE, SCORE_COLUMN, FieldMap, score_field
+from monitor.reading.records.fields import SCORE_COLUMN, FieldMap, score_field
 from monitor.reading.values.text import shown
 
 _VERSIONS = ("scorer", "scorer_version", "model_version")
@@ -55,20 +54,6 @@ def score_columns(
     if stated.predicted and not stated.scores:
         found = replace(found, score_table=None, scores=())
     return found.scores_under(stated)
-
-
-def check_stated(sample: Sample, stated: FieldSettings) -> None:
-    """Raises InputError if a table lacks a column that is named for scores."""
-    named: dict[str, Sequence[str | None]] = {
-        "scorer": [stated.scorer],
-        "scores": [score_field(entry)[1] for entry in stated.scores or ()],
-        "predicted": stated.predicted or [],
-    }
-    for part, columns in named.items():
-        for column in columns:
-            if column not in (None, NONE) and not sample.column(column or ""):
-                remedy = f"Name another with --{part}, or correct the setting fields.{part}."
-                raise sample.unclear(f"there is no {shown(column)}", remedy)
 
 
 def described(sample: Sample, fields: FieldMap) -> dict[str, str]:

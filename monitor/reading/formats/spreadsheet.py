@@ -7,12 +7,12 @@ from datetime import date
 from numbers import Real
 from typing import Protocol
 
+from monitor.cases.example import UNPRINTABLE
+
 # A spreadsheet set to another separator starts a new cell after ; or a tab or a line break.
 _FORMULA = r"""(?='*+[ "]*+[=+\-@＝＋－＠])"""
 _FORMULA_START = re.compile(rf"(^|[;\t\n]){_FORMULA}|^(?=\s)")
 _GUARD = re.compile(rf"(^|[;\t\n])'{_FORMULA}")
-_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-"""With the characters that override the text's direction."""
 
 
 class Writable(Protocol):
@@ -53,5 +53,5 @@ def cell_text(value: object) -> str:
         value = "; ".join(map(str, value))
     elif isinstance(value, Mapping):
         value = "; ".join(f"{key}={item}" for key, item in value.items())
-    text = _CONTROL.sub("\ufffd", str(value).replace("\r\n", "\n").replace("\r", "\n"))
+    text = UNPRINTABLE.sub("\ufffd", str(value).replace("\r\n", "\n").replace("\r", "\n"))
     return _FORMULA_START.sub(r"\1'", text)

@@ -11,9 +11,10 @@ from monitor.cases.example import Drawn, Example
 from monitor.cases.tree import Place
 from monitor.config import Settings
 from monitor.errors import InputError
-from monitor.reading.columns.sample import Sample, filled_sample, parse_record
+from monitor.reading.columns.sample import Sample, filled_sample
 from monitor.reading.files import CaseFile, open_cases
-from monitor.reading.labels.columns import says_something
+from monitor.reading.formats.contents import parse_record
+from monitor.reading.labels.cells import says_something
 from monitor.reading.labels.judgements import Blank, LabelReader
 from monitor.reading.labels.rows import LabelledRows, draw
 from monitor.reading.records.decoding import BadRecordError

@@ -13,7 +13,7 @@ from monitor.cases.days import to_date, to_datetime
 from monitor.cases.example import Example
 from monitor.cases.tree import Place
 from monitor.reading.formats.spreadsheet import cell_text, unguarded, write_csv
-from monitor.reading.labels.columns import says_something
+from monitor.reading.labels.cells import says_something
 from monitor.reading.records.decoding import BadRecordError
 from monitor.reading.records.fields import Record, is_blank
 from monitor.reading.records.scores import BY_VERSION

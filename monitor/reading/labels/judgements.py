@@ -6,24 +6,22 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Literal
 
-from monitor.cases.example import issue_key, rejoin_names
+from monitor.cases.example import issue_key, rejoin_names, tidy_name
 from monitor.cases.limits import MAX_ISSUES, MAX_NAME_LENGTH
 from monitor.cases.tree import nearest_in, parents_in
 from monitor.config import Settings
 from monitor.errors import InputError
 from monitor.reading.columns import names
 from monitor.reading.columns.sample import Sample
-from monitor.reading.labels.columns import (
+from monitor.reading.labels.cells import (
     answer,
-    find_label_columns,
     find_separator,
     is_plural,
-    issue_of,
     names_in,
     says_something,
-    tidy_name,
     whole_names,
 )
+from monitor.reading.labels.columns import find_label_columns, issue_of
 from monitor.reading.labels.lists import parse_list
 from monitor.reading.records.decoding import BadRecordError
 from monitor.reading.records.fields import FieldMap, Record, find, name_key, single

@@ -14,10 +14,10 @@ from monitor.cases.example import Drawn, Example
 from monitor.cases.limits import MAX_EXAMPLES
 from monitor.cases.tree import Place
 from monitor.errors import InputError
-from monitor.reading.columns.sample import parse_record
 from monitor.reading.files import CaseFile
+from monitor.reading.formats.contents import parse_record
 from monitor.reading.labels import exported
-from monitor.reading.labels.columns import names_in
+from monitor.reading.labels.cells import names_in
 from monitor.reading.labels.judgements import Blank, LabelReader
 from monitor.reading.records.decoding import BadRecordError
 from monitor.reading.records.fields import Record, find, is_blank

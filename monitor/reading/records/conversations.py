@@ -9,8 +9,7 @@ from operator import itemgetter
 
 from monitor.errors import InputError
 from monitor.reading.columns.messages import CUSTOMER, STAFF, Messages
-from monitor.reading.columns.sample import record_in
-from monitor.reading.formats.contents import Row
+from monitor.reading.formats.contents import Row, record_in
 from monitor.reading.records.decoding import BadRecordError, encode_json
 from monitor.reading.records.fields import Record, as_text, find, is_blank, lines_of, single
 from monitor.reading.records.identity import PLACEHOLDERS

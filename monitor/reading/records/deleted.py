@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from monitor.errors import InputError
 from monitor.reading.columns import names
-from monitor.reading.columns.sample import Sample, record_in
-from monitor.reading.formats.contents import Row
+from monitor.reading.columns.sample import Sample
+from monitor.reading.formats.contents import Row, record_in
 from monitor.reading.records.fields import Record, as_text, find, single
 
 _MARKS = {

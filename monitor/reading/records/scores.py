@@ -9,11 +9,11 @@ from hashlib import blake2b
 
 from msgspec import UNSET
 
-from monitor.cases.example import printable
+from monitor.cases.example import printable, tidy_name
 from monitor.cases.limits import MAX_ISSUES, MAX_NAME_LENGTH
 from monitor.cases.scores import Prediction, Scores
 from monitor.config import Settings
-from monitor.reading.labels.columns import says_something, tidy_name
+from monitor.reading.labels.cells import says_something
 from monitor.reading.labels.lists import parse_list
 from monitor.reading.records.decoding import BadRecordError
 from monitor.reading.records.fields import FieldMap, Record, as_text, find, is_blank, single

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from monitor.cases.case import CaseUpdate, Reject
 from monitor.config import Settings
-from monitor.reading.columns.sample import record_in
+from monitor.reading.formats.contents import record_in
 from monitor.reading.records.decoding import encode_json
 from monitor.reading.records.reader import HOW_READ
 

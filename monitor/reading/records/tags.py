@@ -10,7 +10,7 @@ from monitor.cases.limits import MAX_NAME_LENGTH, MAX_TAGS
 from monitor.config import InputSettings
 from monitor.reading.columns.sample import Sample, whole_column
 from monitor.reading.formats.contents import Row
-from monitor.reading.labels.columns import find_separator, is_plural, names_in, separator_named
+from monitor.reading.labels.cells import find_separator, is_plural, names_in, separator_named
 from monitor.reading.labels.lists import parse_list
 from monitor.reading.records.decoding import BadRecordError
 from monitor.reading.records.fields import NONE, FieldMap, Record, find

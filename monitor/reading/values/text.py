@@ -5,6 +5,8 @@ import re
 from html.entities import html5
 from unicodedata import is_normalized, normalize
 
+from monitor.cases.example import UNPRINTABLE
+
 _BLOCKS = "p|div|br|hr|li|ul|ol|tr|td|th|table|h[1-6]|blockquote|pre|dl|dt|dd|html|body"
 _INLINE = (
     "a|b|i|u|s|em|strong|span|font|code|tt|sub|sup|small|big|strike|del|ins|center|abbr|o:p"
@@ -17,8 +19,6 @@ _INLINE_TAG = re.compile(rf"</?(?:{_INLINE})(?:\s[^<>]*)?/?>", re.I)
 _UNSEEN = re.compile(r"<!--(?:(?!<!--).)*?-->|<style\b(?:(?!<style).)*?</style>", re.I | re.S)
 _ENTITY = re.compile(r"&(?:[a-zA-Z][a-zA-Z0-9]{1,9}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});")
 _ESCAPED_START = re.compile(rf"\s*&(?:lt|#0*60|#x0*3c);(?:{_BLOCKS}|span|!doctype)\b", re.I)
-_CONTROL = re.compile(r"[\x01-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-"""C0 and C1 controls but for tabs and line ends, and what overrides the direction of text."""
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;?]*[a-zA-Z]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _PIECE = re.compile(r".{1,200}[^\0-\x7f]{0,100}", re.S)
@@ -57,12 +57,12 @@ def clean_text(text: str, strip_html: bool = False) -> str:
 
 
 def clean_name(name: str) -> str:
-    r"""A segment's or an issue's name, with nothing that acts on a terminal or reorders a line.
+    r"""A segment's name or value, with nothing that acts on a terminal or reorders a line.
 
     >>> clean_name("\u202eios\x9b ")
     'ios'
     """
-    return clean_text(_CONTROL.sub("", clean_text(name).replace("\x85", " ")))
+    return clean_text(UNPRINTABLE.sub("", clean_text(name).replace("\x85", " ")))
 
 
 def has_surrogates(text: str) -> bool:

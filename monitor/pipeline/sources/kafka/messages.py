@@ -12,7 +12,7 @@ from monitor.errors import InputError
 from monitor.pipeline.sources.kafka.keys import KeyReader, undecoded_id
 from monitor.pipeline.sources.kafka.membership import KafkaRecord
 from monitor.pipeline.sources.kafka.registry import SCHEMA_HEADER, Registry
-from monitor.reading.records.decoding import BadRecordError, decode_json, is_too_deep
+from monitor.reading.formats.contents import record_in
 from monitor.reading.records.fields import NONE, as_text, find, single
 from monitor.reading.records.reader import RecordReader
 
@@ -110,11 +110,7 @@ class MessageReader:
 
     def _has_wanted_fields(self, data: bytes) -> bool:
         """Whether a record passes the filter. An unreadable one does, to be kept as a reject."""
-        try:
-            record = decode_json(data)
-        except BadRecordError:
-            return True
-        if not isinstance(record, dict) or is_too_deep(record):
+        if (record := record_in(data)) is None:
             return True
         for name, wanted in self._kafka.only.items():
             found = find(record, name)
