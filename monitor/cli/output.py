@@ -5,10 +5,14 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any
 
 from monitor.cli.options import Format
 from monitor.prose import NULL
+
+if TYPE_CHECKING:
+    from monitor.store.engine.database import Db
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _FIGURE = re.compile(r"[-+−±]?\d[\d,.]*(%| points?)?( to [-\d,.]+%?)?|–|")
@@ -34,6 +38,34 @@ def note(message: str) -> None:
     """A line about the work, which a program that reads the result should not get."""
     sys.stdout.flush()
     print(printable(message), file=sys.stderr)
+
+
+def note_if_made_up(db: "Db") -> None:
+    from monitor.store.workers import facts
+
+    if facts.get(db, facts.MADE_UP):
+        note("These cases are made up.")
+
+
+def print_mapping(name: str, mapping: Mapping[str, str]) -> None:
+    """Which column of a file or source holds each part of a case."""
+    note(f"Reading {name}")
+    for part, columns in mapping.items():
+        note(f"  {part:<10} {columns}")
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    for line in notes:
+        note(f"  {line}")
+
+
+def iso_time(seconds: float) -> str:
+    """A clock's time in a listing.
+
+    >>> iso_time(90.5)
+    '1970-01-01T00:01:30+00:00'
+    """
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
 
 
 def indented(name: str, depth: int) -> str:

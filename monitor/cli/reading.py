@@ -1,20 +1,11 @@
-"""What `ingest`, `train` and `rejects replay` share: flags on how to read, and telling of it."""
+"""The flags on how to read a file, which `ingest`, `train` and `rejects replay` share."""
 
 import functools
 import inspect
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+from collections.abc import Callable, Collection
+from typing import Annotated, Any, NamedTuple
 
 import typer
-
-from monitor.cli.output import note, print_table, say
-
-if TYPE_CHECKING:
-    from monitor.cases.example import Example
-
-ROWS_PREVIEWED = 10
-_TEXT_WIDTH = 60
 
 Reading = dict[str, dict[str, Any]]
 """The flags' values by section and setting, for `read_settings(config, store, **reading)`."""
@@ -95,39 +86,3 @@ _OF_EXAMPLES = ("labels", "sample")
 with_case_flags = _adding_flags(left_out=_OF_EXAMPLES)
 with_example_flags = _adding_flags(left_out=("cost", "updated", "decimal", "tags", "blank_tags"))
 with_replay_flags = _adding_flags(left_out=(*_OF_EXAMPLES, "encoding", "separator", "sheet"))
-
-
-def print_mapping(name: str, mapping: Mapping[str, str]) -> None:
-    note(f"Reading {name}")
-    for part, columns in mapping.items():
-        note(f"  {part:<10} {columns}")
-
-
-def print_notes(notes: Iterable[str]) -> None:
-    for line in notes:
-        note(f"  {line}")
-
-
-def preview_examples(examples: Sequence["Example"]) -> None:
-    """What `train --dry-run` prints: the first examples, and how many each issue has."""
-    print_table(
-        [
-            {"id": each.id, "labels": "; ".join(sorted(each.labels)), "text": excerpt(each.text)}
-            for each in examples[:ROWS_PREVIEWED]
-        ]
-    )
-    say()
-    positives = Counter(name for each in examples for name in each.labels)
-    judged = Counter(name for each in examples for name in each.judged)
-    print_table(
-        [
-            {"issue": name, "positives": positives[name], "negatives": count - positives[name]}
-            for name, count in sorted(judged.items())
-        ]
-    )
-    note("Nothing was stored.")
-
-
-def excerpt(text: str) -> str:
-    words = " ".join(text.split())
-    return words if len(words) <= _TEXT_WIDTH else words[: _TEXT_WIDTH - 1] + "…"

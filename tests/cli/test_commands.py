@@ -82,6 +82,7 @@ def test_retrain_compare_activate_and_roll_back(monitor, trained):
     moved = {row["issue"]: row for row in listing(monitor, "models", "compare")}
     assert moved["screen"]["mean_after"] is None
     assert 0 < moved["battery"]["mean_move"] < 0.1
+    assert json.loads(monitor("models", "--format", "json", "compare").out) == [*moved.values()]
     monitor("models", "activate", 2)
     assert models_shown() == {2}
     monitor("models", "rollback")
@@ -204,6 +205,7 @@ WRONG = [
     ("models activate 7", 1, "There is no model 7"),
     ("models activate 99999999999999999999999", 1, "There is no model"),
     ("models rebuild 99999999999999999999999", 1, "There is no model"),
+    ("labeller sample soon", 2, "DAY is 'soon'"),
     ("trends --segment os=ios --segment os=android", 2, "Give one --segment"),
     ("models rollback", 1, "no previous model"),
     ("models compare", 1, "no other live model"),

@@ -56,6 +56,12 @@ def test_reads_standard_input(monitor, monkeypatch):
     assert monitor("ingest", "-").out == counts(new=2)
 
 
+def test_a_file_is_read_with_standard_input_closed(monitor, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", None)
+    Path("a.csv").write_text(CSV)
+    assert monitor("ingest", "a.csv").out == counts(new=2)
+
+
 def test_a_bad_file_stops_no_other_and_keeps_what_came_before_the_damage(monitor):
     Path("a.csv").write_text(CSV)
     Path("cut.json").write_text('[{"id": 1, "timestamp": "2026-03-01", "text": "a"}, {"id": 2, "t')
@@ -73,6 +79,8 @@ def test_rejects_are_replayed_with_flags_or_cleared(monitor):
     assert monitor("rejects", "replay", "--date-order", "mdy").out == counts(new=1, rejected=2)
     assert [line.split()[1] for line in monitor("rejects").out.splitlines()] == ["row", "5", "4"]
     assert monitor("rejects", "clear", "--source", "other.csv").out == "Deleted 0 rejects.\n"
+    assert monitor("rejects", "--source", "other.csv", "clear").out == "Deleted 0 rejects.\n"
+    assert monitor("rejects", "--source", "other.csv", "replay").out == counts()
     assert monitor("rejects", "clear").out == "Deleted 2 rejects.\n"
 
 

@@ -18,7 +18,6 @@ from monitor.cli.options import (
 )
 from monitor.cli.output import Row, note, print_listing, say
 from monitor.errors import UsageError
-from monitor.prose import NULL, quantity
 
 if TYPE_CHECKING:
     from monitor.trends.bases.keeping import Kept
@@ -166,18 +165,6 @@ def remove(name: NameArgument, store: StoreOption = None, config: ConfigOption =
         base = stored.named(db, name)
         stored.remove(db, base.id)
     say(f"Removed {base.name}.")
-
-
-def rate_cells(row: Row, has_costs: bool) -> Row:
-    """For a table of trends: a row's figures per 1,000 of its base, if it has one."""
-    if "per" not in row:
-        return {}
-    ends = quantity(row["count_per_1000_low"]), quantity(row["count_per_1000_high"])
-    cells = {
-        "per 1,000": quantity(row["count_per_1000"]),
-        "its interval": NULL if row["count_per_1000"] is None else " to ".join(ends),
-    }
-    return cells | {"cost per 1,000": quantity(row["cost_per_1000"])} if has_costs else cells
 
 
 def _as_table(row: Row) -> Row:

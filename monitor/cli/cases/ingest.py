@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from enum import StrEnum
 from itertools import takewhile
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from monitor.cli.cases.rejects import REJECTS_ADVICE
 from monitor.cli.cases.telling import Telling
 from monitor.cli.options import (
     ConfigOption,
@@ -19,10 +20,12 @@ from monitor.cli.options import (
     StoreOption,
     connect,
     read_settings,
+    store_if_any,
 )
 from monitor.cli.output import note, print_listing, progress_bar, say
-from monitor.cli.reading import ROWS_PREVIEWED, Reading, excerpt, with_case_flags
-from monitor.errors import MonitorError, UsageError
+from monitor.cli.preview import ROWS_PREVIEWED, case_row, preview_cases
+from monitor.cli.reading import Reading, with_case_flags
+from monitor.errors import UsageError
 from monitor.prose import plural
 
 if TYPE_CHECKING:
@@ -89,7 +92,8 @@ def _store(
     from monitor.store.examples import issues
 
     total, telling, has_issues = Tally(), Telling(), True
-    question = _RepeatsQuestion(repeats, sys.stdin.isatty() and Path("-") not in paths)
+    can_ask = sys.stdin is not None and sys.stdin.isatty() and Path("-") not in paths
+    question = _RepeatsQuestion(repeats, can_ask)
     with ExitStack() as stack:
         ingester = None
         for path in paths:
@@ -117,7 +121,7 @@ def _store(
     for line in notes_on(total):
         note(line)
     if total.rejected:
-        note("`monitor rejects` lists the rejects, and `monitor rejects replay` reads them again.")
+        note(REJECTS_ADVICE)
     if total.new and not has_issues:
         note("There are no issues yet. `monitor discover` shows what the cases are about.")
     telling.raise_failures()
@@ -160,10 +164,7 @@ def _preview(paths: list[Path], settings: "Settings", form: Format) -> None:
 
     rows: list[dict[str, Any]] = []
     telling, read, rejected, has_repeats = Telling(), 0, 0, False
-    with ExitStack() as stack:
-        store = None
-        with suppress(MonitorError):
-            store = stack.enter_context(connect(settings))
+    with store_if_any(settings) as store:
         for path in paths:
             with telling.of_failure(), open_cases(path, settings, time.time) as file:
                 is_read_anew = telling.before(file)
@@ -175,8 +176,7 @@ def _preview(paths: list[Path], settings: "Settings", form: Format) -> None:
                 read, rejected = read + outcome.rows, rejected + outcome.tally.rejected
                 has_repeats |= outcome.repeats is not None
     telling.finish()
-    filled = [name for name in _PREVIEW_COLUMNS if any(row[name] not in (None, {}) for row in rows)]
-    print_listing(rows, _PREVIEW_COLUMNS, form, lambda row: {n: _short(n, row[n]) for n in filled})
+    preview_cases(rows, _PREVIEW_COLUMNS, form)
     if read:
         note(f"Of {plural(read, 'row')}, {rejected:,} would be rejected.")
         if has_repeats:
@@ -188,33 +188,8 @@ def _preview(paths: list[Path], settings: "Settings", form: Format) -> None:
 
 
 def _row(item: "CaseUpdate | Reject", time_zone: str) -> dict[str, Any]:
-    from zoneinfo import ZoneInfo
+    from monitor.cases.case import Reject
+    from monitor.reading.preview import previewed
 
-    from monitor.cases.case import COST_SCALE, Reject
-    from monitor.cases.days import to_datetime
-
-    row: dict[str, Any] = dict.fromkeys(_PREVIEW_COLUMNS) | {"row": item.origin.position}
-    if isinstance(item, Reject):
-        return row | {"id": item.case_id, "problem": item.reason}
-    if item.stamp:
-        moment = to_datetime(item.stamp.instant).astimezone(ZoneInfo(time_zone))
-        row["timestamp"] = moment.isoformat()
-    if item.raw:
-        row["problem"] = "it lacks a timestamp or text, so it can only update a known case"
-    return row | {
-        "id": item.id,
-        "cost": item.cost / COST_SCALE if isinstance(item.cost, int) else None,
-        "segments": item.segments,
-        "tags": list(item.tags) if isinstance(item.tags, tuple) else None,
-        "text": item.text if isinstance(item.text, str) else None,
-    }
-
-
-def _short(column: str, value: Any) -> Any:
-    if column == "tags" and value is not None:
-        return "; ".join(value) or "(no issue)"
-    if column == "segments" and value is not None:
-        return ", ".join(f"{name}={each}" for name, each in value.items()) or None
-    if column == "text" and value is not None:
-        return excerpt(value)
-    return value
+    row = case_row(previewed(item, time_zone)) | {"row": item.origin.position}
+    return row | {"segments": None} if isinstance(item, Reject) else row

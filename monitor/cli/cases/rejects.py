@@ -1,6 +1,5 @@
 """monitor rejects"""
 
-from datetime import UTC, datetime
 from itertools import islice
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -15,18 +14,21 @@ from monitor.cli.options import (
     pass_to_subcommand,
     read_settings,
 )
-from monitor.cli.output import note, print_listing, progress_bar, say
+from monitor.cli.output import iso_time, note, print_listing, progress_bar, say
 from monitor.cli.reading import Reading, with_replay_flags
 from monitor.prose import plural
 
 if TYPE_CHECKING:
     from monitor.store.cases.rejects import KeptReject
 
-app = typer.Typer(rich_markup_mode=None)
+app = typer.Typer()
 SourceOption = Annotated[
     str | None, typer.Option(metavar="NAME", help="Only those of this file or topic[partition].")
 ]
 
+REJECTS_ADVICE = (
+    "`monitor rejects` lists the rejects, and `monitor rejects replay` reads them again."
+)
 _COLUMNS = ("source", "row", "reason", "id", "received", "record")
 _TABLE_ROWS = 50
 
@@ -41,7 +43,7 @@ def rejects(
 ) -> None:
     """List and replay the records that could not be read."""
     if context.invoked_subcommand:
-        pass_to_subcommand(context, store, config)
+        pass_to_subcommand(context, store, config, source=source)
         return
     from monitor.store.cases import rejects as stored
 
@@ -95,6 +97,6 @@ def _row(kept: "KeptReject") -> dict[str, Any]:
         "row": kept.reject.origin.position,
         "reason": kept.reject.reason,
         "id": kept.reject.case_id,
-        "received": datetime.fromtimestamp(kept.received, UTC).isoformat(timespec="seconds"),
+        "received": iso_time(kept.received),
         "record": kept.reject.raw.decode(errors="backslashreplace"),
     }

@@ -1,12 +1,12 @@
 """`monitor sources`"""
 
 import time
-from contextlib import ExitStack, closing, suppress
-from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Annotated, Any
+from contextlib import closing
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from monitor.cli.cases.rejects import REJECTS_ADVICE
 from monitor.cli.options import (
     ConfigOption,
     Format,
@@ -15,16 +15,25 @@ from monitor.cli.options import (
     connect,
     pass_to_subcommand,
     read_settings,
+    store_if_any,
 )
-from monitor.cli.output import note, print_listing, progress_bar, say
-from monitor.cli.reading import excerpt, print_mapping, print_notes
-from monitor.errors import MonitorError, UnavailableError, UsageError
+from monitor.cli.output import (
+    iso_time,
+    note,
+    print_listing,
+    print_mapping,
+    print_notes,
+    progress_bar,
+    say,
+)
+from monitor.cli.preview import case_row, preview_cases
+from monitor.errors import UnavailableError, UsageError
 
 if TYPE_CHECKING:
     from monitor.config import Settings
     from monitor.pipeline.sources.desks.poller import Poller
 
-app = typer.Typer(rich_markup_mode=None)
+app = typer.Typer()
 Name = Annotated[str, typer.Argument(metavar="NAME", help="As in [sources.NAME], or kafka.")]
 
 _COLUMNS = ("name", "kind", "state", "heard", "trouble")
@@ -49,7 +58,8 @@ def sources(
     settings = read_settings(config, store)
     with connect(settings) as opened, opened.reading() as db:
         found = statuses(db, settings, time.time())
-    print_listing([vars(each) | {"heard": _moment(each.heard)} for each in found], _COLUMNS, form)
+    rows = [vars(each) | {"heard": each.heard and iso_time(each.heard)} for each in found]
+    print_listing(rows, _COLUMNS, form)
     if not found:
         note("The settings name no source. docs/intake/sources.md shows how to add one.")
 
@@ -91,7 +101,7 @@ def read(
                 print_listing([row], (*OUTCOMES, "removed"), form)
         refresh_estimates(opened, settings.trends)
     if stored.tally.rejected:
-        note("`monitor rejects` lists the rejects, and `monitor rejects replay` reads them again.")
+        note(REJECTS_ADVICE)
 
 
 @app.command()
@@ -130,28 +140,9 @@ def _catch_up(poller: "Poller", name: str) -> None:
 def _preview(settings: "Settings", name: str, form: Format) -> None:
     from monitor.pipeline.sources.preview import preview
 
-    with ExitStack() as stack:
-        store = None
-        with suppress(MonitorError):  # There may be none yet.
-            store = stack.enter_context(connect(settings))
+    with store_if_any(settings) as store:
         found = preview(store, settings, name, time.time)
     print_mapping(name, found.mapping)
     print_notes(found.notes)
-    rows = [vars(c) | {"timestamp": c.timestamp and c.timestamp.isoformat()} for c in found.cases]
-    filled = [column for column in _PREVIEW_COLUMNS if any(row[column] for row in rows)]
-    print_listing(rows, _PREVIEW_COLUMNS, form, lambda row: {c: _short(c, row[c]) for c in filled})
-    note("Nothing was stored." if rows else f"{name} answers, but gave no tickets.")
-
-
-def _short(column: str, value: Any) -> Any:
-    if isinstance(value, dict):
-        value = [f"{name}={each}" for name, each in value.items()]
-    if isinstance(value, list):
-        return excerpt(", ".join(value)) or None
-    return excerpt(value) if column == "text" and value else value
-
-
-def _moment(seconds: float | None) -> str | None:
-    if seconds is None:
-        return None
-    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
+    preview_cases(list(map(case_row, found.cases)), _PREVIEW_COLUMNS, form)
+    note("Nothing was stored." if found.cases else f"{name} answers, but gave no tickets.")

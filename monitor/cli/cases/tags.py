@@ -15,7 +15,6 @@ from monitor.cli.options import (
     read_settings,
 )
 from monitor.cli.output import note, print_listing, say
-from monitor.errors import UsageError
 from monitor.prose import plural
 
 if TYPE_CHECKING:
@@ -58,10 +57,9 @@ def tags(
     from monitor.pipeline.tags.listing import list_tags
 
     settings = read_settings(config, store)
-    if all_days and (first or last):
-        raise UsageError("--all-days lifts --from and --to, so give one or the other.")
+    days = parse_days(first, last, all_days=all_days)
     changes: dict[str, Any] = {} if counted is None else {"counted": counted}
-    for name, day in zip(("first_day", "last_day"), parse_days(first, last), strict=True):
+    for name, day in zip(("first_day", "last_day"), days, strict=True):
         if all_days or day is not None:
             changes[name] = None if day is None else to_date(day)
     if excepted:

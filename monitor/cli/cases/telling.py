@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from monitor.cli.output import note
-from monitor.cli.reading import print_mapping, print_notes
+from monitor.cli.output import note, print_mapping, print_notes
 from monitor.errors import InputError
 from monitor.prose import plural
 

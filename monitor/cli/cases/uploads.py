@@ -1,6 +1,5 @@
 """monitor uploads"""
 
-from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -14,12 +13,12 @@ from monitor.cli.options import (
     pass_to_subcommand,
     read_settings,
 )
-from monitor.cli.output import note, print_listing, progress_bar, say
+from monitor.cli.output import iso_time, note, print_listing, progress_bar, say
 
 if TYPE_CHECKING:
     from monitor.store.cases.uploads import Upload
 
-app = typer.Typer(rich_markup_mode=None)
+app = typer.Typer()
 
 _COLUMNS = ("number", "name", "received", "new", "replaced", "unchanged", "rejected")
 _TABLE_ROWS = 50
@@ -72,5 +71,4 @@ def take_back(
 
 
 def _row(upload: "Upload") -> dict[str, Any]:
-    received = datetime.fromtimestamp(upload.received, UTC).isoformat(timespec="seconds")
-    return vars(upload) | {"received": received}
+    return vars(upload) | {"received": iso_time(upload.received)}

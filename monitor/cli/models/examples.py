@@ -3,14 +3,12 @@
 import csv
 from collections import Counter
 from collections.abc import Sequence
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from monitor.cli.output import note
-from monitor.cli.reading import print_mapping, print_notes
+from monitor.cli.output import note, print_mapping, print_notes
 from monitor.prose import plural
 
 if TYPE_CHECKING:
@@ -24,11 +22,7 @@ _PROBLEMS_SHOWN = 5
 _NOTES_SHOWN = 20
 
 
-class Blank(StrEnum):
-    none = "none"
-    unlabelled = "unlabelled"
-
-
+Blank = Literal["none", "unlabelled"]
 IssuesOption = Annotated[
     list[str] | None,
     typer.Option(metavar="A,B", help="The issues judged. Default: those that the files name."),
@@ -57,7 +51,7 @@ def read_files(
         files or (),
         settings,
         issues=split_names(issues) or None,
-        blank=blank.value if blank else None,
+        blank=blank,
         none=split_names(none),
         drawn=drawn,
         limit=limit,
@@ -80,9 +74,7 @@ def keep_examples(
     """Tells of whatever in the store is at odds with the files and their flags."""
     from monitor.pipeline.models.training.keeping import keep_files
 
-    kept = keep_files(
-        store, files, blank=blank.value if blank else None, none=split_names(none), retire=retire
-    )
+    kept = keep_files(store, files, blank=blank, none=split_names(none), retire=retire)
     for line in kept.notes:
         note(line)
     if any(line.endswith(("was retired.", "retire it.")) for line in kept.notes):

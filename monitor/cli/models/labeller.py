@@ -12,7 +12,7 @@ from monitor.cli.options import (
     FormatOption,
     StoreOption,
     connect,
-    parse_days,
+    parse_day,
     pass_to_subcommand,
     read_settings,
 )
@@ -99,7 +99,7 @@ def sample(
     from monitor.pipeline.privacy.forget import refresh_live
 
     settings = read_settings(config, store)
-    wanted = parse_days(day, day)[0]
+    wanted = parse_day("DAY", day)
     wanted = day_at(time.time(), settings.time_zone) - 1 if wanted is None else wanted
     with connect(settings) as opened:
         answered = answer_sample(opened, settings, wanted, tell=note)
@@ -182,14 +182,14 @@ def note_unchecked(history: "History", issue_ids: "Collection[int] | None" = Non
 
 
 def _ask(issue: str, text: str) -> str:
-    """ "y", "n", "s" or "q". The end of the input quits."""
+    """The first letter of the reply. The end of the input quits."""
     for line in ["", *text.splitlines()]:
         say(line)
     while True:
         say(f"Is this case about {issue}? y(es), n(o), s(kip) or q(uit)")
         try:
             reply = input().strip().casefold()
-        except EOFError:
+        except (EOFError, RuntimeError):  # The second is for a standard input that is closed.
             return "q"
         if reply in ("y", "yes", "n", "no", "s", "skip", "q", "quit"):
             return reply[0]

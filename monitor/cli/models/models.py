@@ -1,4 +1,3 @@
-from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -12,7 +11,7 @@ from monitor.cli.options import (
     pass_to_subcommand,
     read_settings,
 )
-from monitor.cli.output import Row, note, print_listing, print_table, progress_bar, say
+from monitor.cli.output import Row, iso_time, note, print_listing, print_table, progress_bar, say
 from monitor.errors import NotFoundError, UsageError
 from monitor.prose import percent, points
 
@@ -21,7 +20,7 @@ if TYPE_CHECKING:
     from monitor.store.engine.database import Db, Store
     from monitor.store.models.models import ModelInfo
 
-app = typer.Typer(rich_markup_mode=None)
+app = typer.Typer()
 Number = Annotated[int, typer.Argument(help="The model's number.")]
 
 _COLUMNS = ("model", "state", "active", "created", "issues", "complete", "scored")
@@ -37,7 +36,7 @@ def models(
 ) -> None:
     """List, compare, activate and roll back models."""
     if context.invoked_subcommand:
-        pass_to_subcommand(context, store, config)
+        pass_to_subcommand(context, store, config, form=form)
         return
     from monitor.store.models import models as stored
 
@@ -193,7 +192,7 @@ def _describe(db: "Db", info: "ModelInfo") -> dict[str, Any]:
         "model": info.number,
         "state": info.state,
         "active": info.state == "active",
-        "created": datetime.fromtimestamp(info.created, UTC).isoformat(timespec="seconds"),
+        "created": iso_time(info.created),
         "issues": len(stored.report(db, info.number).get("issues", ())),
         "complete": info.state != "archived" and not rebuilding,
         "scored": None if info.state == "archived" else scored,

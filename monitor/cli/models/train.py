@@ -19,7 +19,8 @@ from monitor.cli.models.method import print_choice
 from monitor.cli.models.models import complete_rebuild, print_movement
 from monitor.cli.options import ConfigOption, StoreOption, connect, parse_days, read_settings
 from monitor.cli.output import note, print_table, progress_bar, say
-from monitor.cli.reading import Reading, preview_examples, with_example_flags
+from monitor.cli.preview import preview_examples
+from monitor.cli.reading import Reading, with_example_flags
 from monitor.errors import UsageError
 from monitor.prose import percent, points
 
@@ -76,9 +77,7 @@ def train(
     The files' examples are added to those in the store, and the model learns from them all.
     """
     settings = read_settings(config, store, **reading)
-    days = parse_days(first, last)
-    if all_days and (first or last):
-        raise UsageError("--all-days lifts --from and --to, so give one or the other.")
+    days = parse_days(first, last, all_days=all_days)
     if from_tags and (files or blank):
         raise UsageError("--from-tags reads no file, so it takes neither FILE nor --blank.")
     if dry_run and not (files or from_tags):

@@ -5,7 +5,7 @@ import re
 import time
 from dataclasses import asdict, fields
 from datetime import date
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, get_args
 
 import typer
 
@@ -19,8 +19,9 @@ from monitor.cli.options import (
     pass_to_subcommand,
     read_settings,
 )
-from monitor.cli.output import Row, note, print_listing, say
+from monitor.cli.output import Row, note, note_if_made_up, print_listing, say
 from monitor.errors import MonitorError, UsageError
+from monitor.prose import plural
 
 if TYPE_CHECKING:
     from monitor.store.engine.database import Db
@@ -30,6 +31,9 @@ app = typer.Typer()
 IssueOption = Annotated[str | None, typer.Option("--issue", help="Only this issue.")]
 RuleOption = Annotated[str | None, typer.Option("--rule", help="Only this rule, such as rise.")]
 
+ReceiverArgument = Annotated[
+    str | None, typer.Argument(metavar="[RECEIVER]", help="Default: every receiver.")
+]
 _SECONDS = {"m": 60, "h": 3600, "d": 86_400, "w": 7 * 86_400}
 
 
@@ -59,7 +63,6 @@ def alerts(
     from monitor.alerts.finder import unknown_bases, unknown_issues
     from monitor.alerts.listing import AlertRow, list_alerts, narrowed
     from monitor.cases.days import SECOND
-    from monitor.store.workers import facts
     from monitor.trends.history import require_history
 
     _check_rule(rule)
@@ -67,8 +70,7 @@ def alerts(
     settings = read_settings(config, store)
     with connect(settings) as opened, opened.reading() as db:
         history = require_history(db)
-        if facts.get(db, facts.MADE_UP):
-            note("These cases are made up.")
+        note_if_made_up(db)
         for name in unknown_issues(history, settings):
             note(f"The settings name the issue {name!r}, which the model does not have.")
         for warning in unknown_bases(db, settings.alerts):
@@ -89,9 +91,7 @@ def alerts(
 
 @app.command("test")
 def send_test(
-    name: Annotated[
-        str | None, typer.Argument(metavar="[RECEIVER]", help="Default: every receiver.")
-    ] = None,
+    name: ReceiverArgument = None,
     store: StoreOption = None,
     config: ConfigOption = None,
 ) -> None:
@@ -195,14 +195,11 @@ def outbox(
 
 @app.command()
 def retry(
-    name: Annotated[
-        str | None, typer.Argument(metavar="[RECEIVER]", help="Default: every receiver.")
-    ] = None,
+    name: ReceiverArgument = None,
     store: StoreOption = None,
     config: ConfigOption = None,
 ) -> None:
     """Have the service send the failed and refused messages again now."""
-    from monitor.prose import plural
     from monitor.store.alerts.outbox import send_again
 
     with connect(read_settings(config, store)) as opened, opened.writing() as db:
@@ -217,7 +214,6 @@ def dismiss(
     config: ConfigOption = None,
 ) -> None:
     """Delete the messages that a receiver has refused."""
-    from monitor.prose import plural
     from monitor.store.alerts.outbox import dismiss_refused
 
     with connect(read_settings(config, store)) as opened, opened.writing() as db:
@@ -232,7 +228,7 @@ def _queues(db: "Db", name: str | None) -> list[str]:
     known = sorted({message.receiver for message in waiting_messages(db)})
     if name is not None and name not in known:
         raise UsageError(
-            f"No message waits for {name!r}. It has some for {', '.join(known) or 'none'}."
+            f"No message waits for {name!r}. The outbox has some for {', '.join(known) or 'none'}."
         )
     return known if name is None else [name]
 
@@ -243,8 +239,6 @@ def _as_table(row: Row) -> Row:
 
 
 def _check_rule(rule: str | None) -> None:
-    from typing import get_args
-
     from monitor.config import Rule
 
     if rule is not None and rule not in get_args(Rule):
@@ -252,7 +246,8 @@ def _check_rule(rule: str | None) -> None:
 
 
 def _seconds(duration: str) -> float:
-    """
+    """The length of a silence.
+
     >>> _seconds("1.5h")
     5400.0
     """

@@ -1,7 +1,7 @@
 """`monitor compare`."""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,12 +12,15 @@ from monitor.cli.options import (
     FormatOption,
     MethodOption,
     ModelOption,
+    Order,
+    Period,
+    SegmentOption,
     StoreOption,
     connect,
+    one_segment,
     read_settings,
 )
-from monitor.cli.output import Row, note, print_listing, print_table, say
-from monitor.errors import UsageError
+from monitor.cli.output import Row, note, note_if_made_up, print_listing, print_table, say
 from monitor.prose import NULL, amount, percent, quantity
 
 if TYPE_CHECKING:
@@ -38,17 +41,15 @@ def compare(
         int | None, typer.Option(min=1, max=366, help="Days on each side. Default: 28.")
     ] = None,
     period: Annotated[
-        Literal["week", "month", "quarter"] | None,
+        Period | None,
         typer.Option(help="The newest complete period, and the one before it."),
     ] = None,
     issue: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Only this issue. May be repeated.")
     ] = None,
-    segment: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=VALUE", help="Only the cases of this segment.")
-    ] = None,
+    segment: SegmentOption = None,
     by: Annotated[
-        Literal["count", "cost", "change"],
+        Order,
         typer.Option(help="Rank by extra cases, extra cost, or the change in share."),
     ] = "count",
     per: Annotated[
@@ -67,19 +68,16 @@ def compare(
     """
     from monitor.explore.change_words import with_words
     from monitor.store import bases, events
-    from monitor.store.workers import facts
     from monitor.trends.before_after.compare import compare_spans
     from monitor.trends.before_after.rows import COLUMNS
     from monitor.trends.before_after.spans import choose_spans, parse_span
     from monitor.trends.before_after.wording import judge_fixes, volume_in_words
-    from monitor.trends.history import parse_segment, require_history
+    from monitor.trends.history import require_history
 
     settings = read_settings(config, store, trends={"method": method, "cost_method": cost_method})
     earlier = None if before is None else parse_span("--before", before)
     later = None if after is None else parse_span("--after", after)
-    if segment and len(segment) > 1:
-        raise UsageError("Give one --segment: segments are not crossed or added.")
-    pair = parse_segment(segment[0]) if segment else None
+    pair = one_segment(segment)
 
     with connect(settings) as opened, opened.reading() as db:
         history = require_history(db, model)
@@ -93,8 +91,7 @@ def compare(
             history, settings.trends, *spans, segment=pair, issue_ids=ids, by=by, per=base
         )
         found = with_words(history, found)
-        if facts.get(db, facts.MADE_UP):
-            note("These cases are made up.")
+        note_if_made_up(db)
 
     # Programs get only the rows on standard output.
     tell = say if form is Format.table else note

@@ -6,19 +6,16 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from monitor.cli.options import ConfigOption, StoreOption, connect, parse_day, read_settings
+from monitor.cli.options import ConfigOption, Period, StoreOption, connect, parse_day, read_settings
 from monitor.cli.output import say
 from monitor.errors import MonitorError, UsageError
 
 if TYPE_CHECKING:
     from monitor.config import Settings
-    from monitor.trends.windows import Period
 
 
 def digest(
-    period: Annotated[
-        Literal["week", "month", "quarter"], typer.Option(help="The newest complete one is told.")
-    ] = "week",
+    period: Annotated[Period, typer.Option(help="The newest complete one is told.")] = "week",
     end: Annotated[
         str | None, typer.Option("--to", metavar="DAY", help="The one that had ended by this day.")
     ] = None,
@@ -56,7 +53,7 @@ def digest(
         say(line)
 
 
-def _send(settings: "Settings", name: str, period: "Period", last_day: int | None) -> None:
+def _send(settings: "Settings", name: str, period: Period, last_day: int | None) -> None:
     from monitor.alerts.digest.sending import digest_message
     from monitor.alerts.receivers.configured import open_receivers
     from monitor.trends.history import require_history

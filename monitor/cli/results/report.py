@@ -3,11 +3,21 @@
 import sys
 import time
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from monitor.cli.options import ConfigOption, StoreOption, connect, parse_days, read_settings
+from monitor.cli.options import (
+    ConfigOption,
+    Order,
+    Period,
+    SegmentOption,
+    StoreOption,
+    connect,
+    one_segment,
+    parse_days,
+    read_settings,
+)
 from monitor.cli.output import note
 from monitor.errors import MonitorError, UsageError
 
@@ -19,9 +29,7 @@ def report(
             "--output", "-o", metavar="FILE", help="Where to write; - is standard output."
         ),
     ] = Path("report.html"),
-    period: Annotated[
-        Literal["week", "month", "quarter"], typer.Option(help="The calendar periods to chart.")
-    ] = "week",
+    period: Annotated[Period, typer.Option(help="The calendar periods to chart.")] = "week",
     start: Annotated[
         str | None, typer.Option("--from", metavar="DAY", help="The first day.")
     ] = None,
@@ -29,12 +37,8 @@ def report(
     issue: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Only this issue. Can be repeated.")
     ] = None,
-    segment: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=VALUE", help="Only the cases of this segment.")
-    ] = None,
-    by: Annotated[
-        Literal["count", "cost", "change"], typer.Option(help="What to rank the issues by.")
-    ] = "count",
+    segment: SegmentOption = None,
+    by: Annotated[Order, typer.Option(help="What to rank the issues by.")] = "count",
     method: Annotated[str | None, typer.Option(help="In place of trends.method.")] = None,
     charts: Annotated[
         int, typer.Option(min=1, max=1000, help="How many of the top issues get a chart.")
@@ -46,15 +50,12 @@ def report(
     config: ConfigOption = None,
 ) -> None:
     """Write the ranking and the issues' charts as one HTML file that opens offline."""
-    from monitor.trends.history import parse_segment
     from monitor.web.report.content import Scope
     from monitor.web.report.writing import write_report
 
     first_day, last_day = parse_days(start, end)
     settings = read_settings(config, store, trends={"method": method})
-    if segment and len(segment) > 1:
-        raise UsageError("Give one --segment: segments are not crossed or added.")
-    pair = parse_segment(segment[0]) if segment else None
+    pair = one_segment(segment)
     scope = Scope(period, first_day, last_day, by, tuple(issue or ()), charts, cases, segment=pair)
     with connect(settings) as opened:
         html = write_report(opened, settings, scope, time.time()).encode()

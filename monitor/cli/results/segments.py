@@ -19,7 +19,16 @@ from monitor.cli.options import (
     pass_to_subcommand,
     read_settings,
 )
-from monitor.cli.output import Row, note, print_listing, print_table, progress_bar, say
+from monitor.cli.output import (
+    Row,
+    indented,
+    note,
+    note_if_made_up,
+    print_listing,
+    print_table,
+    progress_bar,
+    say,
+)
 from monitor.errors import UsageError
 from monitor.prose import NULL, amount, percent, plural
 
@@ -97,7 +106,6 @@ def table(
     config: ConfigOption = None,
 ) -> None:
     """Show every issue in every value of a field, for the newest window or any span of days."""
-    from monitor.store.workers import facts
     from monitor.trends.by_segment import COLUMNS, tabulate_segments
     from monitor.trends.history import require_history
 
@@ -110,8 +118,7 @@ def table(
         history = require_history(db, model)
         ids = {history.issue_named(name) for name in issue} if issue else None
         found = tabulate_segments(history, settings.trends, field, time.time(), first, last, ids)
-        if facts.get(db, facts.MADE_UP):
-            note("These cases are made up.")
+        note_if_made_up(db)
     if form is Format.table:
         _print_for_people(found, show)
     else:
@@ -212,7 +219,7 @@ def _print_for_people(found: "SegmentTable", show: Measure) -> None:
     ]
     by_issue = groupby(found.rows, key=lambda row: row["issue"])
     for issue, (_, own) in zip(found.issues, by_issue, strict=True):
-        name, cells = "  " * issue.depth + issue.name, (_cell(row, show) for row in own)
+        name, cells = indented(issue.name, issue.depth), (_cell(row, show) for row in own)
         lines.append({"issue": name} | dict(zip(headings, cells, strict=True)))
     print_table(lines)
     say("In brackets is the 95% interval. ▲ and ▼ mark a share clearly above or below that of all.")

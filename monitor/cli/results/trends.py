@@ -1,12 +1,10 @@
 import time
 from dataclasses import replace
-from enum import StrEnum
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from monitor.cli.cases.bases import rate_cells
 from monitor.cli.models.issues import note_rearranged
 from monitor.cli.models.labeller import note_unchecked
 from monitor.cli.models.method import note_noise
@@ -18,12 +16,16 @@ from monitor.cli.options import (
     FormatOption,
     MethodOption,
     ModelOption,
+    Order,
+    Period,
+    SegmentOption,
     StoreOption,
     connect,
+    one_segment,
     parse_days,
     read_settings,
 )
-from monitor.cli.output import Row, indented, note, print_listing, print_table, say
+from monitor.cli.output import Row, indented, note, note_if_made_up, print_listing, print_table, say
 from monitor.errors import UsageError
 from monitor.prose import NULL, amount, percent, plural, quantity
 
@@ -33,18 +35,6 @@ if TYPE_CHECKING:
     from monitor.trends.estimates import Query
     from monitor.trends.history import History
     from monitor.trends.ranking import Ranked
-
-
-class Period(StrEnum):
-    week = "week"
-    month = "month"
-    quarter = "quarter"
-
-
-class Order(StrEnum):
-    by_count = "count"
-    by_cost = "cost"
-    by_change = "change"
 
 
 def trends(
@@ -59,13 +49,11 @@ def trends(
     ] = None,
     method: MethodOption = None,
     cost_method: CostMethodOption = None,
-    segment: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=VALUE", help="Only the cases of this segment.")
-    ] = None,
+    segment: SegmentOption = None,
     per: Annotated[
         str | None, typer.Option(metavar="BASE", help="Add the figures per 1,000 of this base.")
     ] = None,
-    by: Annotated[Order, typer.Option(help="How to rank the newest window.")] = Order.by_count,
+    by: Annotated[Order, typer.Option(help="How to rank the newest window.")] = "count",
     model: ModelOption = None,
     form: FormatOption = Format.table,
     store: StoreOption = None,
@@ -76,10 +64,9 @@ def trends(
     With no range, the table ranks the newest complete window; JSON and CSV give every day.
     """
     from monitor.store import bases
-    from monitor.store.workers import facts
     from monitor.trends.bases.rates import RATE_COLUMNS, with_rates
     from monitor.trends.estimates import COLUMNS, Query, trend_rows
-    from monitor.trends.history import parse_segment, require_history
+    from monitor.trends.history import require_history
     from monitor.trends.method import in_force
     from monitor.trends.parents import needing_training
     from monitor.trends.tags.book import TagBook
@@ -89,17 +76,14 @@ def trends(
     first_day, last_day = parse_days(first, last)
     if period and window:
         raise UsageError("--period sets the windows' length, so leave out --window.")
-    if segment and len(segment) > 1:
-        raise UsageError("Give one --segment: segments are not crossed or added.")
-    pair = parse_segment(segment[0]) if segment else None
+    pair = one_segment(segment)
 
     with connect(settings) as opened, opened.reading() as db:
         history = require_history(db, model)
         ids = {history.issue_named(name) for name in issue} if issue else None
-        query = Query(ids, first_day, last_day, pair, period.value if period else None)
+        query = Query(ids, first_day, last_day, pair, period)
         base = None if per is None else bases.named(db, per)
-        if facts.get(db, facts.MADE_UP):
-            note("These cases are made up.")
+        note_if_made_up(db)
         if not history.days:
             note(f"Model {history.number} has counted no case yet. Run `monitor ingest FILE`.")
         note_unchecked(history, ids)
@@ -108,7 +92,7 @@ def trends(
         if not method:
             note_noise(history, settings.trends)
         if form is Format.table and not (first or last or period):
-            print_newest_window(history, settings.trends, query, by, base)
+            _print_newest_window(history, settings.trends, query, by, base)
             return
         method = in_force(db, settings.trends).method
         has_tags = bool(TagBook(history, settings.trends).issue_ids)
@@ -125,12 +109,12 @@ def trends(
     print_listing(rows, columns, form, partial(_day_row, has_tags, bool(history.unscored)))
 
 
-def print_newest_window(
+def _print_newest_window(
     history: "History",
     settings: "TrendSettings",
     query: "Query",
-    by: Order = Order.by_count,
-    base: "Base | None" = None,
+    by: Order,
+    base: "Base | None",
 ) -> None:
     from monitor.trends.bases.rates import rates_in
     from monitor.trends.estimates import newest_complete_day
@@ -141,7 +125,7 @@ def print_newest_window(
     day = newest_complete_day(history, time.time())
     if day is None:
         return
-    ranked = rank_issues(history, settings, day, by.value, query.segment)
+    ranked = rank_issues(history, settings, day, by, query.segment)
     shown = [each for each in ranked if query.issue_ids is None or each.issue_id in query.issue_ids]
     has_costs = any(each.figures["cost_total"] is not None for each in shown)
     with_tags = [n for each in shown if (n := each.figures["cases_with_tags"]) is not None]
@@ -200,7 +184,19 @@ def _figures(figures: Row, has_costs: bool, has_tags: bool) -> dict[str, Any]:
     if has_tags:
         cells["tagged"] = figures["tagged"]
     costs = {"total cost": amount(figures["cost_total"]), "mean cost": amount(figures["cost_mean"])}
-    return cells | (costs if has_costs else {}) | dict(rate_cells(figures, has_costs))
+    return cells | (costs if has_costs else {}) | _rate_cells(figures, has_costs)
+
+
+def _rate_cells(row: Row, has_costs: bool) -> dict[str, str]:
+    """A row's figures per 1,000 of its base, if it has one."""
+    if "per" not in row:
+        return {}
+    ends = quantity(row["count_per_1000_low"]), quantity(row["count_per_1000_high"])
+    cells = {
+        "per 1,000": quantity(row["count_per_1000"]),
+        "its interval": NULL if row["count_per_1000"] is None else " to ".join(ends),
+    }
+    return cells | {"cost per 1,000": quantity(row["cost_per_1000"])} if has_costs else cells
 
 
 def _status(figures: Row) -> str:
