@@ -1,7 +1,12 @@
 """Every setting, in a file per topic. config/monitor.toml is written from their docstrings."""
 
-from monitor.config.alerting import AlertSettings, IssueAlertSettings, ReceiverSettings, Rule
-from monitor.config.exploring import EmergingSettings
+from monitor.config.alerting import (
+    AlertSettings,
+    EmergingSettings,
+    IssueAlertSettings,
+    ReceiverSettings,
+    Rule,
+)
 from monitor.config.kafka import KafkaSettings, RegistrySettings, SaslSettings, TlsSettings
 from monitor.config.labeller import LabellerSettings
 from monitor.config.loading import load_settings

@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator
 
-from monitor.config.alerting import AlertSettings, ReceiverSettings
-from monitor.config.exploring import EmergingSettings
+from monitor.config.alerting import AlertSettings, EmergingSettings, ReceiverSettings
 from monitor.config.kafka import KafkaSettings
 from monitor.config.labeller import LabellerSettings
 from monitor.config.reading import FieldSettings, InputSettings

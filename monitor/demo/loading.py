@@ -96,7 +96,7 @@ def load(
     def ingest(start: int, stop: int) -> None:
         for first in range(start, stop, _BATCH):
             progress(first, len(stream))
-            ingester.ingest([case.version() for case in stream[first : min(first + _BATCH, stop)]])
+            ingester.ingest([case.update() for case in stream[first : min(first + _BATCH, stop)]])
 
     early = sum(case.day < stream[0].day + LABELLED_DAYS for case in stream)
     ingest(0, early)

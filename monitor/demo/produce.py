@@ -46,9 +46,8 @@ def as_time_passes(
     story: Mapping[str, Any], after: float, clock: Clock, sleep: Callable[[float], None]
 ) -> Iterator[MadeUpCase]:
     """Without end, each later case of the story once its time has come."""
-    shape = {name: value for name, value in story.items() if name != "story_end"}
     for day in itertools.count(day_at(after, story["time_zone"])):
-        for case in made_up_day(day, story["story_end"], **shape):
+        for case in made_up_day(day, **story):
             if case.instant > after * SECOND:
                 sleep(max(case.instant / SECOND - clock(), 0))
                 yield case

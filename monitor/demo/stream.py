@@ -43,7 +43,7 @@ class MadeUpCase:
             "labels": sorted(self.labels),
         }
 
-    def version(self) -> CaseUpdate:
+    def update(self) -> CaseUpdate:
         cost = None if self.cost is None else round(self.cost * COST_SCALE)
         origin = Origin(PRODUCT, self.instant)
         return CaseUpdate(self.id, origin, Stamp(self.instant), self.text, cost, self.segments)
@@ -77,16 +77,17 @@ def made_up_cases(
 
 def made_up_day(
     day: int,
-    today: int,
+    story_end: int,
     *,
     days: int = DAYS,
     per_day: int = PER_DAY,
     seed: int = 0,
     time_zone: str = "UTC",
 ) -> Iterator[MadeUpCase]:
-    """All of one day's cases, in the story that ends `today`. After that nothing more changes."""
-    random = Random(f"{seed} {today - day}")
-    date, rates = to_date(day), topic_rates(today - day, days)
+    """All of one day's cases, in a story whose shares stop changing at `story_end`."""
+    days_ago = story_end - day
+    random = Random(f"{seed} {days_ago}")
+    date, rates = to_date(day), topic_rates(days_ago, days)
     names, weights = list(rates), list(rates.values())
     expected = per_day * _WEEKDAYS[date.weekday()] * sum(weights)
     count = max(1, round(random.gauss(expected, (expected + (0.03 * expected) ** 2) ** 0.5)))
@@ -105,7 +106,7 @@ def made_up_day(
             day=day,
             text=write_ticket(topics, random),
             cost=None if random.random() < _UNCOSTED_SHARE else round(cost, 2),
-            segments=_segments(random, surging=SURGING in topics and today - day <= SURGE_DAYS),
+            segments=_segments(random, surging=SURGING in topics and days_ago <= SURGE_DAYS),
             labels=frozenset(topics).intersection(ISSUES),
         )
 

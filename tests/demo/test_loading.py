@@ -32,7 +32,7 @@ def test_a_later_run_continues_the_same_story_with_the_same_model(store, setting
 def test_a_store_with_a_real_case_is_refused(store, settings, was_demo):
     if was_demo:
         claim_store(store, settings, NOW, per_day=1)
-    Ingester(store, settings).ingest([replace(CASE.version(), id="T-1")])
+    Ingester(store, settings).ingest([replace(CASE.update(), id="T-1")])
     with pytest.raises(UsageError, match="not made up"):
         run_demo(store, settings, NOW)
     with store.reading() as db:

@@ -62,4 +62,4 @@ def test_the_same_seed_gives_the_same_stream_and_later_it_is_only_longer():
 def test_a_record_reads_as_the_case_that_it_stands_for(stream):
     reader = RecordReader(Settings(), lambda: NOW)
     for case in stream[:200]:
-        assert reader.read(case.record(), case.version().origin) == case.version()
+        assert reader.read(case.record(), case.update().origin) == case.update()

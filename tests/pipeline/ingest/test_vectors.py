@@ -46,10 +46,10 @@ def test_retraining_does_not_encode_the_history_again(store, settings, minilm, e
     settings = settings.model_copy(update={"scorer": ScorerSettings(encoder=minilm)})
     cases = list(made_up_cases(NOW, days=5, per_day=20))
     ingester = Ingester(store, settings, lambda: NOW)
-    ingester.ingest([case.version() for case in cases[:-10]])
+    ingester.ingest([case.update() for case in cases[:-10]])
     add_examples(store, [case.example() for case in cases[:60]])
     retrain(store, settings, clock=lambda: NOW)
-    ingester.ingest([case.version() for case in cases[-10:]])
+    ingester.ingest([case.update() for case in cases[-10:]])
     add_examples(store, [case.example() for case in cases[60:90]])
     assert retrain(store, settings, clock=lambda: NOW) == 2
     assert {encoded.count(case.text) for case in cases} == {1}
