@@ -12,9 +12,10 @@ from monitor.config import PrivacySettings, Settings
 from monitor.explore import labelling
 from monitor.pipeline.labeller.daily import answer_sample
 from monitor.pipeline.labeller.stage import LabellerStage
+from monitor.pipeline.models.refresh import refresh_live
 from monitor.pipeline.models.training.retrain import retrain
 from monitor.pipeline.models.training.trainer import training_status
-from monitor.pipeline.privacy.forget import Selection, forget, refresh_live
+from monitor.pipeline.privacy.forget import Selection, forget
 from monitor.pipeline.privacy.retention import drop_old_text
 from monitor.service import build_stages
 from monitor.store.engine.database import open_store

@@ -96,7 +96,7 @@ def sample(
     """Have the labeller answer a day's sample, as the service does each day."""
     from monitor.cases.days import day_at, to_date
     from monitor.pipeline.labeller.daily import answer_sample
-    from monitor.pipeline.privacy.forget import refresh_live
+    from monitor.pipeline.models.refresh import refresh_live
 
     settings = read_settings(config, store)
     wanted = parse_day("DAY", day)

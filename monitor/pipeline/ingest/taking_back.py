@@ -5,7 +5,8 @@ from functools import partial
 
 from monitor.cases.case import Case
 from monitor.pipeline.ingest.ingester import Ingester
-from monitor.pipeline.privacy.forget import refresh_live, remove_cases
+from monitor.pipeline.models.refresh import refresh_live
+from monitor.pipeline.privacy.forget import remove_cases
 from monitor.prose import plural
 from monitor.store.cases import cases, uploads
 from monitor.store.cases.cases import StoredCase

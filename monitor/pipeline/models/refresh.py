@@ -19,7 +19,7 @@ from monitor.pipeline.stage import (
 from monitor.pipeline.tags.following import follow_issues
 from monitor.quantify.figures import FIGURES
 from monitor.store.engine.database import Store
-from monitor.store.models import estimates, models
+from monitor.store.models import chunks, estimates, models
 from monitor.store.workers import sources
 from monitor.trends.estimates import Query, Series, estimate_trends
 from monitor.trends.history import History, estimates_basis, open_history
@@ -81,6 +81,14 @@ def refresh_estimates(
         return True
 
     return retrying_conflicts(attempt)
+
+
+def refresh_live(store: Store, settings: Settings) -> None:
+    """Bring up to date the estimates of each live model that has scored every case."""
+    with store.reading() as db:
+        complete = [info.number for info in models.live(db) if not chunks.remain(db, info.number)]
+    for number in complete:
+        refresh_estimates(store, settings.trends, number)
 
 
 def stale_estimates(history: History, settings: TrendSettings) -> bool:

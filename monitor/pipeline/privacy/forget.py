@@ -11,13 +11,13 @@ from monitor.config import Settings
 from monitor.errors import UsageError
 from monitor.pipeline.ingest import counting
 from monitor.pipeline.ingest.scoring import live_models
-from monitor.pipeline.models.refresh import refresh_estimates
+from monitor.pipeline.models.refresh import refresh_live
 from monitor.pipeline.privacy.traces import clear_traces, text_hashes
 from monitor.store.cases import browsing, cases, forgotten, rejects, uploads, vectors
 from monitor.store.engine.database import Db, Store
 from monitor.store.examples import examples
 from monitor.store.labeller import answers
-from monitor.store.models import bins, chunks, histograms, models, segment_values
+from monitor.store.models import bins, histograms, models, segment_values
 from monitor.store.search import search
 
 _BATCH_CASES = 1_000
@@ -197,14 +197,6 @@ def _purge_search_index(store: Store) -> None:
     while more:
         with store.writing() as db:
             more = search.purge_some(db)
-
-
-def refresh_live(store: Store, settings: Settings) -> None:
-    """Bring up to date the estimates of each live model that has scored every case."""
-    with store.reading() as db:
-        complete = [info.number for info in models.live(db) if not chunks.remain(db, info.number)]
-    for number in complete:
-        refresh_estimates(store, settings.trends, number)
 
 
 def _words_of(raw: bytes) -> str:
