@@ -1,4 +1,6 @@
-"""False alerts, sensitivity and real events, by the alert protocol. docs/alerts.md has the results.
+"""False alerts, sensitivity and real events, by the alert protocol.
+
+docs/measurements/alerts.md has the results.
 
 The rules' constants were chosen on draws 0 to 19 of firefox and msha. This reports on draws 20 to
 29, and on two streams that had no part in the constants of `rise` and `shift`.

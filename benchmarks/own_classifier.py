@@ -1,6 +1,6 @@
 """A user's own classifier on two real streams: our estimates beside counting its answers.
 
-docs/measurements/own-classifier.md has the results. The classifier is the manual's. It learns from
+docs/measurements/streams.md has the results. The classifier is the manual's. It learns from
 half of the cases before the cut, and each draw of examples comes from the other half.
 """
 

@@ -1,6 +1,6 @@
 """Segments on firefox: how right the table is, and what deriving and the SQL view cost.
 
-docs/measurements/segments.md has the results. Times are the process's own CPU time.
+docs/measurements/comparing.md has the results. Times are the process's own CPU time.
 """
 
 import shutil
