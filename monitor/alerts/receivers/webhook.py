@@ -1,8 +1,5 @@
 """A JSON webhook by the Standard Webhooks specification, signed if it has a secret."""
 
-import base64
-import hmac
-
 import msgspec
 
 from monitor.alerts.digest.plain import as_json
@@ -17,8 +14,7 @@ from monitor.alerts.receivers.receiver import (
     timestamp,
 )
 from monitor.config import ReceiverSettings
-from monitor.errors import UsageError
-from monitor.pipeline.sources.signatures import standard_key
+from monitor.pipeline.sources.signatures import standard_key, standard_signature
 from monitor.store.alerts.outbox import Message
 
 ATTEMPTS_AT_A_BAD_MESSAGE = 10
@@ -30,7 +26,8 @@ class Webhook:
 
     def __init__(self, settings: ReceiverSettings, sender: Sender) -> None:
         self._url = read_url(settings)
-        self._key = _signing_key(settings)
+        secret, what = read_secret(settings), f"The secret of receiver {settings.label}"
+        self._key = None if secret is None else standard_key(secret, what)
         self._sender = sender
 
     def send(self, message: Message, now: float) -> Reply:
@@ -46,11 +43,10 @@ class Webhook:
                 "data": {"product": self._sender.product, **data},
             }
         )
-        headers = {"webhook-id": message.id, "webhook-timestamp": str(int(now))}
+        sent = str(int(now))
+        headers = {"webhook-id": message.id, "webhook-timestamp": sent}
         if self._key is not None:
-            signed = f"{message.id}.{int(now)}.".encode() + body
-            signature = base64.b64encode(hmac.digest(self._key, signed, "sha256")).decode()
-            headers["webhook-signature"] = f"v1,{signature}"
+            headers["webhook-signature"] = standard_signature(self._key, message.id, sent, body)
         return post(self._url, body, now, headers)
 
     def failure(self, status: int, attempts: int) -> Failure:
@@ -60,15 +56,3 @@ class Webhook:
         if status in BAD_MESSAGE and attempts >= ATTEMPTS_AT_A_BAD_MESSAGE:
             return Failure.REFUSED
         return Failure.RETRY
-
-
-def _signing_key(settings: ReceiverSettings) -> bytes | None:
-    secret = read_secret(settings)
-    if secret is None:
-        return None
-    if (key := standard_key(secret)) is None:
-        raise UsageError(
-            f"The secret of receiver {settings.label} should be whsec_ and then base64; "
-            "`echo whsec_$(openssl rand -base64 32)` makes one"
-        )
-    return key

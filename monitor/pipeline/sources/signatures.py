@@ -1,8 +1,11 @@
-"""Checking that a webhook's delivery comes from someone who has its secret."""
+"""Signatures, which show that a webhook's delivery comes from someone who has its secret."""
 
 import base64
 import hmac
 from collections.abc import Mapping
+from contextlib import suppress
+
+from monitor.errors import UsageError
 
 _STANDARD_SECONDS = 300
 """Standard Webhooks renews the time with each retry, so an older delivery is a replay."""
@@ -23,15 +26,23 @@ def is_standard_signed(key: bytes, headers: Mapping[str, str], body: bytes, now:
     id, sent = headers.get("webhook-id", ""), headers.get("webhook-timestamp", "")
     if not sent.isdecimal() or abs(now - float(sent)) > _STANDARD_SECONDS:
         return False
-    digest = hmac.digest(key, f"{id}.{sent}.".encode() + body, "sha256")
-    expected = "v1," + base64.b64encode(digest).decode()
+    expected = standard_signature(key, id, sent, body)
     return any(same(each, expected) for each in headers.get("webhook-signature", "").split())
 
 
-def standard_key(secret: str) -> bytes | None:
-    """The key in a secret such as whsec_c2VjcmV0, or None if it is not of that form."""
+def standard_signature(key: bytes, id: str, sent: str, body: bytes) -> str:
+    """The webhook-signature header for a webhook-id and a webhook-timestamp."""
+    digest = hmac.digest(key, f"{id}.{sent}.".encode() + body, "sha256")
+    return "v1," + base64.b64encode(digest).decode()
+
+
+def standard_key(secret: str, what: str) -> bytes:
+    """The key in a secret such as whsec_c2VjcmV0. `what` names the secret in a UsageError."""
     encoded = secret.removeprefix("whsec_")
-    try:
-        return base64.b64decode(encoded + "=" * (-len(encoded) % 4), validate=True) or None
-    except ValueError:
-        return None
+    with suppress(ValueError):
+        if key := base64.b64decode(encoded + "=" * (-len(encoded) % 4), validate=True):
+            return key
+    raise UsageError(
+        f"{what} should be whsec_ and then base64; "
+        "`echo whsec_$(openssl rand -base64 32)` makes one"
+    )

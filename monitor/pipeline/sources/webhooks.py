@@ -31,14 +31,9 @@ class Webhook:
         source, setting = settings.source(name), f"sources.{name}.webhook_secret"
         self.desk = open_desk(settings, name, clock) if source.is_help_desk else None
         self._secret = reveal(source.webhook_secret, setting) if source.webhook_secret else ""
-        self._key = standard_key(self._secret) or b""
         if not self._secret:
             raise UsageError(f"{setting} is empty")
-        if not (self.desk or self._key):
-            raise UsageError(
-                f"{setting} should be whsec_ and then base64; "
-                "`echo whsec_$(openssl rand -base64 32)` makes one"
-            )
+        self._key = b"" if self.desk else standard_key(self._secret, setting)
         self._noted = {"accepted": 0.0, "refused": 0.0}
 
     def admits(self, headers: Mapping[str, str], body: bytes) -> bool:
@@ -66,13 +61,13 @@ class Webhook:
             event = decode_json(body)
         except BadRecordError as error:
             event, reason = None, str(error)
-        is_object = isinstance(event, dict) and not is_too_deep(event)
-        found = desk.ticket_in(event, headers) if isinstance(event, dict) and is_object else None
+        found = None
+        if isinstance(event, dict) and not is_too_deep(event):
+            found = desk.ticket_in(event, headers)
         if isinstance(found, Ignored):
             return found
-        writer = TicketWriter(self._store, self._settings, self._name, self._clock)
         if isinstance(found, Ticket) and found.id:
-            return writer.write([found])
+            return TicketWriter(self._store, self._settings, self._name, self._clock).write([found])
         # Kept as text. As an object, a replay would take the event for a ticket.
         kept = encode_json(body.decode(errors="replace"))
         reject = RecordReader(self._settings, self._clock).reject(
