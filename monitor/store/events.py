@@ -6,7 +6,7 @@ from datetime import date
 from sqlalchemy import ColumnElement, delete, func, select
 
 from monitor.cases.days import to_date, to_day
-from monitor.cases.example import issue_key, printable
+from monitor.cases.example import issue_key, tidy_name
 from monitor.cases.limits import MAX_NAME_LENGTH
 from monitor.errors import NotFoundError, UsageError
 from monitor.store.engine.bulk import upsert
@@ -81,7 +81,7 @@ def _read(db: Db, chosen: ColumnElement[bool]) -> list[Event]:
 def checked_name(name: str, of: str = "An event") -> str:
     """On one line, and printable. Raises UsageError for one that is empty or too long."""
     # Neither database takes a lone surrogate, which is what a shell's stray byte becomes.
-    name = " ".join(printable(name).encode(errors="replace").decode().split())
+    name = tidy_name(name.encode(errors="replace").decode())
     if not 0 < len(name) <= MAX_NAME_LENGTH:
         raise UsageError(
             f"{of}'s name takes 1 to {MAX_NAME_LENGTH} characters, and this has {len(name):,}."

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from monitor.cases.example import printable
+from monitor.cases.example import tidy_name
 from monitor.explore.labeller.client import Labeller, Prompt, json_object_in, quoted
 
 _INSTRUCTIONS = (
@@ -48,4 +48,4 @@ def _line(value: object) -> str:
     """Empty unless it is text with a letter or digit in it."""
     if not isinstance(value, str) or not any(letter.isalnum() for letter in value):
         return ""
-    return " ".join(printable(value.encode(errors="replace").decode()).split())
+    return tidy_name(value.encode(errors="replace").decode())

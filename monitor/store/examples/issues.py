@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Row, func, insert, select, update
 
-from monitor.cases.example import issue_key, printable
+from monitor.cases.example import issue_key, printable, tidy_name
 from monitor.cases.limits import MAX_ISSUES, MAX_NAME_LENGTH
 from monitor.cases.tree import parents_in
 from monitor.errors import NotFoundError, UsageError
@@ -164,7 +164,7 @@ def describe(db: Db, issue_id: int, description: str | None) -> None:
     """None or a blank takes the description away."""
     lock(db)
     get(db, issue_id)
-    words = " ".join(printable(description or "").split())
+    words = tidy_name(description or "")
     if len(words) > MAX_DESCRIPTION_LENGTH:
         raise UsageError(
             f"A description takes at most {MAX_DESCRIPTION_LENGTH:,} characters, "
