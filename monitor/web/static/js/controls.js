@@ -21,6 +21,9 @@ export function select(options, current, choose) {
   );
 }
 
+/** Within the days that the API takes. */
+export const dayInput = (attributes = {}) => h("input", { type: "date", min: "1900-01-01", max: "2200-01-01", ...attributes });
+
 export function choices(label, options, current, choose) {
   const button = ([value, text]) =>
     h("button", { type: "button", "aria-pressed": value === current, "data-key": label + value, onclick: () => choose(value) }, text);

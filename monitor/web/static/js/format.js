@@ -5,6 +5,8 @@ const MISSING = "–";
 
 export const dayNumber = (day) => Date.parse(day) / DAY_MS;
 export const dayFrom = (number) => new Date(number * DAY_MS).toISOString().slice(0, 10);
+/** Both days are included. */
+export const dayCount = (first, last) => dayNumber(last) - dayNumber(first) + 1;
 export const addDays = (day, days) => dayFrom(dayNumber(day) + days);
 
 function numbers(options) {

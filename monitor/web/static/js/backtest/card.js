@@ -2,27 +2,22 @@
 
 import { link } from "../address.js";
 import { post, upload } from "../api.js";
-import { field, select, writeButton } from "../controls.js";
+import { dayInput, field, writeButton } from "../controls.js";
 import { fill, h } from "../dom.js";
-import { spoken } from "../format.js";
 import { canWrite, loader } from "../page.js";
+import { blankField, optionField, parametersOf } from "../panels/uploading.js";
 import { card } from "../parts.js";
 import { backtestResult } from "./result.js";
 
-const LISTS = ["labels", "issues", "none", "text"];
-const READING = [...LISTS, "timestamp", "id", "label_separator", "encoding", "separator", "sheet"];
+const READING = ["date_order", "labels", "issues", "none", "text", "timestamp", "id", "label_separator", "encoding", "separator", "sheet"];
 
 export function backtestCard() {
-  const named = (name, control) => Object.assign(control, { name });
   const file = h("input", { type: "file", disabled: !canWrite, onchange: () => (reading.hidden = !file.files.length) });
   const plan = h("form.fields",
-    field("Train before", h("input", { type: "date", name: "cut" })),
+    field("Train before", dayInput({ name: "cut" })),
     field("Days in a window", h("input", { type: "number", name: "window", min: 1, max: 366 })),
     field("Examples to train on", h("input", { type: "number", name: "examples", min: 50 })));
-  const reading = h("form", { hidden: true }, h("div.fields",
-    field("An empty label cell means", named("blank", select([["", "There are no empty ones"], ["unlabelled", "The case was not labelled"], ["none", "The case is about no issue"]], ""))),
-    field("Date order", named("date_order", select([["", "As the file suggests"], ["dmy", "Day first"], ["mdy", "Month first"], ["ymd", "Year first"]], ""))),
-    READING.map((name) => field(spoken(name), h("input", { name, maxlength: 200 })))));
+  const reading = h("form", { hidden: true }, h("div.fields", blankField(), READING.map((name) => optionField(name))));
   const options = h("details", h("summary", "Choose for yourself"), h("div.stack.tight", plan, reading));
   const outcome = h("div.stack");
 
@@ -30,8 +25,8 @@ export function backtestCard() {
     fill(outcome, h("progress", { "aria-label": "Training and judging" }));
     const [chosen] = file.files;
     const asked = chosen
-      ? upload("files/backtest", { ...valuesOf(plan), ...valuesOf(reading), name: chosen.name.slice(-200) }, chosen)
-      : post(link("backtest", valuesOf(plan)));
+      ? upload("files/backtest", { ...parametersOf(plan), ...parametersOf(reading), name: chosen.name.slice(-200) }, chosen)
+      : post(link("backtest", parametersOf(plan)));
     return backtestResult(await asked.catch((error) => {
       options.open ||= error.message.includes("--");
       throw error;
@@ -43,9 +38,4 @@ export function backtestCard() {
     options,
     h("div.row", writeButton("button", "Run a backtest", () => run())),
     outcome);
-}
-
-function valuesOf(form) {
-  const given = [...new FormData(form)].filter(([, value]) => value);
-  return Object.fromEntries(given.map(([name, value]) => [name, LISTS.includes(name) ? value.split(",").map((each) => each.trim()) : value]));
 }

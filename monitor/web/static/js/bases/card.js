@@ -6,7 +6,7 @@ import { ask, field, select, writeButton } from "../controls.js";
 import { h } from "../dom.js";
 import { days, money, plural, withLongDays } from "../format.js";
 import { loader } from "../page.js";
-import { noteList, uploadCard } from "../panels/uploading.js";
+import { noteList, uploadForm } from "../panels/uploading.js";
 import { table } from "../parts.js";
 
 const KINDS = [["", "As it is stored"], ["level", "A level, such as active users"], ["total", "A total, such as units sold"]];
@@ -26,8 +26,7 @@ export function basesCard() {
     ], bases);
   });
   const kind = Object.assign(select(KINDS, ""), { name: "kind" });
-  const upload = uploadCard({
-    title: "Upload a base",
+  const upload = uploadForm({
     lead: "A small file with a column of days, weeks or months and a column of numbers. Its values replace those stored for the same days.",
     kind: "values",
     path: "base",
@@ -43,5 +42,5 @@ export function basesCard() {
     h("h2", "Bases"),
     h("p.muted", "With a series such as active users or units sold, an issue's page and the Compare page give cases per 1,000 of it, so that growth is not taken for trouble."),
     stored,
-    h("details", h("summary", "Upload a base"), h("div.stack", [...upload.children].slice(1))));
+    h("details", h("summary", "Upload a base"), h("div.stack", upload)));
 }

@@ -3,9 +3,9 @@
 import { link } from "../address.js";
 import { rateChange } from "../bases/rates.js";
 import { h } from "../dom.js";
-import { warningBadges } from "../estimates.js";
+import { changeBadge, warningBadges } from "../estimates.js";
 import { money, percent, points, signedPoints, whole } from "../format.js";
-import { badge, table, wordList } from "../parts.js";
+import { table, wordList } from "../parts.js";
 
 const signed = (format) => (value) => {
   if (value == null) return "–";
@@ -51,8 +51,7 @@ export function changeTable(found) {
 }
 
 function verdict(row) {
-  if (row.verdict === "up") return badge("▲ Up", "up");
-  if (row.verdict === "down") return badge("▼ Down", "down");
+  if (["up", "down"].includes(row.verdict)) return changeBadge({ direction: row.verdict });
   return h("span.muted.small.plain", { "no change": `No change beyond ${points(row.beyond)}`, "too early": "Too early to tell" }[row.verdict] ?? "–");
 }
 

@@ -1,9 +1,10 @@
 // The controls that choose the two spans. They stay in the page, so that a half-typed date does too.
 
 import { baseField } from "../bases/rates.js";
-import { field, select } from "../controls.js";
+import { dayInput, field, select } from "../controls.js";
 import { fill, h } from "../dom.js";
 import { longDay } from "../format.js";
+import { segmentField } from "../segments/choosing.js";
 
 const NO_SPANS = { before: null, after: null, event: null, event_id: null, period: null, days: null };
 const PERIODS = ["week", "month", "quarter"];
@@ -13,10 +14,9 @@ export function spanControls(status, bases, go) {
     const [name, chosen] = value.split("=");
     go({ ...NO_SPANS, [name]: chosen });
   });
-  const known = Object.entries(status.segments).flatMap(([name, values]) => values.map((value) => [`${name}=${value}`, `${name}: ${value}`]));
-  const segments = select([["", "All cases"], ...known], null, (segment) => go({ segment }));
+  const segments = segmentField(status, (segment) => go({ segment }));
   const base = baseField(bases, (per) => go({ per }));
-  const dates = Array.from({ length: 4 }, () => h("input", { type: "date", required: true, min: "1900-01-01", max: "2200-01-01" }));
+  const dates = Array.from({ length: 4 }, () => dayInput({ required: true }));
   function onsubmit(event) {
     event.preventDefault();
     const [a, b, c, d] = dates.map((input) => input.value);
@@ -36,7 +36,7 @@ export function spanControls(status, bases, go) {
       ...events.map((event) => [`event_id=${event.id}`, `After ${event.name}${isRepeated(event) ? `, ${longDay(event.day)}` : ""}`]),
     ]).options], own && h("option", { value: "own", disabled: true }, "Chosen days"));
     what.value = own ? "own" : found?.event ? `event_id=${found.event.id}` : shown.period ? `period=${shown.period}` : "days=";
-    segments.value = shown.segment ?? "";
+    segments.show(shown.segment);
     base.show(found?.per?.name ?? shown.per);
     if (own) ownDays.open = true;
     if (!found) return;
@@ -45,6 +45,6 @@ export function spanControls(status, bases, go) {
   }
 
   const element = h("section.card.stack.tight", { "aria-label": "What to compare" },
-    h("div.row", field("Compare", what), known.length > 0 && field("Segment", segments), base.element), ownDays);
+    h("div.row", field("Compare", what), segments.element, base.element), ownDays);
   return { element, show };
 }

@@ -2,7 +2,7 @@
 
 import { link } from "../address.js";
 import { get, post, remove } from "../api.js";
-import { ask, field, select, writeButton } from "../controls.js";
+import { ask, dayInput, field, select, writeButton } from "../controls.js";
 import { h } from "../dom.js";
 import { longDay, whole } from "../format.js";
 import { badge } from "../parts.js";
@@ -41,7 +41,7 @@ function entry(event, changed, issue) {
 async function addEvent(today, changed, issue) {
   const issues = issue ? [issue] : (await get("issues")).issues.filter((each) => !each.retired);
   const name = h("input", { required: true, maxlength: 200, placeholder: "Release 5.2" });
-  const day = h("input", { type: "date", required: true, value: today, min: "1900-01-01", max: "2200-01-01" });
+  const day = dayInput({ required: true, value: today });
   const fixes = select([["", "No issue in particular"], ...issues.map((each) => [each.id, each.name])], issue?.id);
   ask("Add an event", [field("Name", name), field("Day", day), field("Meant to fix", fixes)], "Add",
     () => post("events", { name: name.value, day: day.value, issue_id: fixes.value ? Number(fixes.value) : null }).then(() => changed()));

@@ -3,7 +3,7 @@
 import { RATES, describeBase } from "../bases/rates.js";
 import { h } from "../dom.js";
 import { DRIFT, MEASURES, changeBadge, intervalOf, valueOf, warningBadges } from "../estimates.js";
-import { dayNumber, days, methodName, percent, plural } from "../format.js";
+import { dayCount, days, methodName, percent, plural } from "../format.js";
 import { modelLabelNotice } from "../label/labeller.js";
 import { unscoredNotice } from "../models/scorer.js";
 import { figures } from "../parts.js";
@@ -13,7 +13,7 @@ import { auditLink } from "./audits.js";
 /** `overview` is the API's answer to `query`, for this one issue. */
 export function headline(issue, overview, { period, segment }) {
   const [{ estimate, change }] = overview.issues;
-  const length = dayNumber(estimate.day) - dayNumber(estimate.first_day) + 1;
+  const length = dayCount(estimate.first_day, estimate.day);
   const figure = (measure) => estimate[measure.fields[0]] != null && [measure.name, valueOf(estimate, measure), `95% interval ${intervalOf(estimate, measure) || "not known"}`];
   const moved = ["up", "down"].includes(change.direction);
   const basis = [segment?.replace("=", ": "), methodName(overview.method), `model ${overview.model}`].filter(Boolean).join(", ");

@@ -2,10 +2,11 @@
 
 import { view } from "../address.js";
 import { baseField } from "../bases/rates.js";
-import { checkbox, choices, field, select } from "../controls.js";
+import { checkbox, choices, dayInput, field, select } from "../controls.js";
 import { fill, h } from "../dom.js";
 import { MEASURES } from "../estimates.js";
 import { addDays, methodName, plural } from "../format.js";
+import { segmentField } from "../segments/choosing.js";
 
 const RANGES = [["30", "30 days"], ["90", "90 days"], ["365", "1 year"], ["all", "All"]];
 const PERIODS = [["week", "Calendar weeks"], ["month", "Calendar months"], ["quarter", "Calendar quarters"]];
@@ -40,8 +41,7 @@ export function mainOptions(shown, rows, go) {
 export function furtherOptions(status, bases, go) {
   const windows = select([], null, (value) => go(isNaN(value) ? { period: value, window: null } : { window: value, period: null }));
   const methods = select(status.methods.map((name) => [name, methodName(name)]), null, (method) => go({ method }));
-  const known = Object.entries(status.segments).flatMap(([name, values]) => values.map((value) => [`${name}=${value}`, `${name}: ${value}`]));
-  const segments = select([["", "All cases"], ...known], null, (segment) => go({ segment }));
+  const segments = segmentField(status, (segment) => go({ segment }));
   // A share has no rate, so choosing a base turns to the count.
   const base = baseField(bases, (per) => go({ per, ...(per && view().show !== "cost" && { show: "count" }) }));
   const line = checkbox("Trend line", false, (on) => go({ line: on && 1 }));
@@ -56,14 +56,14 @@ export function furtherOptions(status, bases, go) {
       if (from.validity.valid && to.validity.valid) go({ from: from.value, to: to.value, range: null });
     }, TYPING_PAUSE_MS);
   }
-  const [from, to] = [0, 1].map(() => h("input", { type: "date", min: "1900-01-01", max: "2200-01-01", onchange }));
+  const [from, to] = [0, 1].map(() => dayInput({ onchange }));
 
   function show(shown, rows) {
     const lengths = new Set([1, 7, 14, 28, 90, status.window_days, Number(shown.window) || 1].sort((a, b) => a - b));
     fill(windows, [...select([...[...lengths].map((length) => [length, plural(length, "day")]), ...PERIODS]).options]);
     windows.value = shown.period || shown.window || status.window_days;
     methods.value = shown.method || status.method;
-    segments.value = shown.segment ?? "";
+    segments.show(shown.segment);
     base.show(shown.per);
     line.control.checked = Boolean(shown.line);
     plain.control.checked = Boolean(shown.plain);
@@ -73,7 +73,7 @@ export function furtherOptions(status, bases, go) {
   }
 
   const element = h("div.stack.tight",
-    h("div.fields", field("Window", windows), field("Method", methods), known.length > 0 && field("Segment", segments), base.element, field("From", from), field("To", to)),
+    h("div.fields", field("Window", windows), field("Method", methods), segments.element, base.element, field("From", from), field("To", to)),
     h("div.row", line, plain));
   return { element, show };
 }

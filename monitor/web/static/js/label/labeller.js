@@ -13,7 +13,7 @@ const IDLE_MS = 4000;
 const MORE_CARDS = 100;
 const MOST_CARDS = 2000;
 
-export const checkLink = (issue) => link("label", { issue: issue.id, check: 1 });
+const checkLink = (issue) => link("label", { issue: issue.id, check: 1 });
 
 /** Hidden while there is no labeller and no model label. `allSaved` is as for `progressPanel`. */
 export function labellerPanel(issue, { checking, allSaved }) {

@@ -106,7 +106,7 @@ function startIssue(query, marks) {
   const description = descriptionBox(null, { placeholder: "Optional, but it finds cases that the search misses" });
   const next = marks.size ? `It starts with ${whole(accepted.length)} marked yes and ${whole(rejected.length)} marked no. ` : "";
   ask("Start an issue", [field("Name", name), field("What its cases say", description), h("p.muted", next, "Next you answer yes or no for one case at a time.")], "Start labelling", async () => {
-    const { issue } = await post("labelling/issues", { name: name.value, description: description.value, query: query || undefined, accepted, rejected, drawn: "search" });
+    const { issue } = await post("labelling/issues", { name: name.value, description: description.value, accepted, rejected, drawn: "search" });
     location.href = link("label", { issue: issue.id, q: query });
   });
   name.select();

@@ -1,12 +1,12 @@
 // Limiting the examples to a span of days. `days` is GET /api/examples/days's answer.
 
 import { post } from "../api.js";
-import { field, writeButton } from "../controls.js";
+import { dayInput, field, writeButton } from "../controls.js";
 import { h } from "../dom.js";
 import { tell } from "../page.js";
 
 export function exampleDays(days, redraw) {
-  const [first, last] = [days.first_day, days.last_day].map((value) => h("input", { type: "date", value }));
+  const [first, last] = [days.first_day, days.last_day].map((value) => dayInput({ value }));
   const limited = Boolean(days.first_day || days.last_day);
   async function save() {
     await post("examples/days", { first_day: first.value || null, last_day: last.value || null });

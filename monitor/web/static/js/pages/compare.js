@@ -8,6 +8,7 @@ import { h } from "../dom.js";
 import { days, longDay, methodName, withLongDays } from "../format.js";
 import { failure, loader, main } from "../page.js";
 import { card, empty, heading } from "../parts.js";
+import { segmentOptions } from "../segments/choosing.js";
 import { segmentCard } from "../segments/table.js";
 
 const PARAMETERS = ["before", "after", "event", "event_id", "days", "period", "issue", "segment", "per", "by", "method"];
@@ -58,8 +59,7 @@ async function eventsChanged(removed) {
 
 async function segmentsChanged() {
   const [status, old] = [await get("status"), controls.element];
-  const known = Object.entries(status.segments).flatMap(([name, values]) => values.map((value) => `${name}=${value}`));
-  if (!known.includes(view().segment)) setView({ segment: null }, { replace: true });
+  if (!segmentOptions(status).some(([segment]) => segment === view().segment)) setView({ segment: null }, { replace: true });
   controls = spanControls(status, bases, go);
   old.replaceWith(controls.element);
   loadChanges({ quietly: true });

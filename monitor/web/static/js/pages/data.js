@@ -8,7 +8,7 @@ import { badge, card, caseList, figures, heading } from "../parts.js";
 import { sourcesCard } from "../panels/sources.js";
 import { outcomes, rejectList, rejectTable } from "../panels/rejects.js";
 import { trainButton } from "../panels/training.js";
-import { noteList, uploadCard } from "../panels/uploading.js";
+import { blankField, noteList, uploadForm } from "../panels/uploading.js";
 import { uploadList } from "../panels/uploads.js";
 
 const SHOWN_ISSUES = 30;
@@ -38,8 +38,7 @@ function refresh() {
   loadRejects();
 }
 
-const cases = uploadCard({
-  title: "Upload cases",
+const cases = uploadForm({
   lead: "An export from your help desk, as it is: CSV, Excel, JSON or Parquet. Each row needs a time and some text. If it repeats stored cases under other ids, you are asked what to do.",
   kind: "cases",
   options: [...READING, "cost", "decimal", "updated", "label_separator", "blank_tags", ...OWN_CLASSIFIER],
@@ -68,8 +67,6 @@ const cases = uploadCard({
   },
 });
 
-const blank = select([["", "There are no empty ones"], ["unlabelled", "The case was not labelled"], ["none", "The case is about no issue"]], "");
-blank.name = "blank";
 
 const drawn = select([
   ["", "I do not know: work it out"],
@@ -79,16 +76,12 @@ const drawn = select([
 ], "");
 drawn.name = "drawn";
 
-const examples = uploadCard({
-  title: "Upload examples",
+const examples = uploadForm({
   lead: "Optional: cases that someone has already put in categories. It can be the same file, or several that are read as one. Examples teach the model, and are counted only if they are also uploaded as cases.",
   kind: "examples",
   several: true,
   options: ["labels", "issues", "none", "label_separator", ...READING, ...OWN_CLASSIFIER],
-  questions: [
-    field("An empty label cell means", blank),
-    field("How they were chosen", drawn),
-  ],
+  questions: [blankField(), field("How they were chosen", drawn)],
   preview({ examples: count, issues, problems, left_out }) {
     const named = Object.entries(issues);
     return [
@@ -107,7 +100,7 @@ main.append(
   heading("Data", "What the store holds, and ways to add to it.", h("a.button", { href: "tags" }, "Tags")),
   summary,
   sourcesCard(),
-  h("div.halves", cases, examples),
+  h("div.halves", card("Upload cases", cases), card("Upload examples", examples)),
   rejected,
   uploaded,
   basesCard(),

@@ -3,7 +3,7 @@ import { get } from "../api.js";
 import { choices } from "../controls.js";
 import { h } from "../dom.js";
 import { changeBadge } from "../estimates.js";
-import { addDays, dayNumber, days, money, percent, spoken, whole, withLongDays } from "../format.js";
+import { addDays, dayCount, days, money, percent, spoken, whole, withLongDays } from "../format.js";
 import { failure, loader, main } from "../page.js";
 import { card, empty, heading, table, wordList } from "../parts.js";
 
@@ -27,7 +27,7 @@ const load = loader(main, async () => {
     heading("Digest", lead, h("a.button", { href: link("api/report", { period, to: last_day, model }), download: true }, "Download a report")),
     card(null,
       h("div.row.spread",
-        h("div", h("h2", days(first_day, last_day)), h("p.muted.small", `Against the ${dayNumber(last_day) - dayNumber(first_day) + 1} days before. Model ${model}.`)),
+        h("div", h("h2", days(first_day, last_day)), h("p.muted.small", `Against the ${dayCount(first_day, last_day)} days before. Model ${model}.`)),
         tools),
       h("ul.list", { "aria-label": "Digest" }, lines.map((line) => h("li.name", sentence(line, digest))))),
     ranking.length > 0 && card("The issues with the most cases", table([

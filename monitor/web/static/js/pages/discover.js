@@ -1,6 +1,6 @@
 import { link, setView, view } from "../address.js";
 import { get, post } from "../api.js";
-import { field } from "../controls.js";
+import { dayInput, field } from "../controls.js";
 import { fill, h } from "../dom.js";
 import { days, percent, plural, whole } from "../format.js";
 import { explain } from "../messages.js";
@@ -12,7 +12,7 @@ const FIRST_CASES = 2;
 const FAILURES_BEFORE_GIVING_UP = 2;
 
 const results = h("div.stack");
-const [from, to] = [0, 1].map(() => h("input", { type: "date" }));
+const [from, to] = [0, 1].map(() => dayInput());
 
 const show = loader(results, async (isLatest) => {
   const asked = { from: view().from, to: view().to };

@@ -4,7 +4,7 @@ import { get } from "../api.js";
 import { eventList, eventsOf } from "../compare/events.js";
 import { choices } from "../controls.js";
 import { fill, h } from "../dom.js";
-import { dayNumber, days } from "../format.js";
+import { dayCount, dayNumber, days } from "../format.js";
 import { auditLink, audits, doubtNotice } from "../issue/audits.js";
 import { behind } from "../issue/behind.js";
 import { headline } from "../issue/headline.js";
@@ -96,9 +96,9 @@ const loadCases = loader(casesCard, async () => {
       h("h2", `The cases behind ${days(from, to)}`),
       h("div.row",
         wider && choices("Cases of", spans, view().cases ?? "day", (cases) => go({ cases })),
-        h("a.small", { href: auditLink(issue, to, dayNumber(to) - dayNumber(from) + 1), title: "Label random cases of these days, to see whether the estimate is right" }, "Audit these days"),
+        h("a.small", { href: auditLink(issue, to, dayCount(from, to)), title: "Label random cases of these days, to see whether the estimate is right" }, "Audit these days"),
         h("button.quiet", { onclick: () => go({ day: null, cases: null }) }, "Close"))),
-    await doubtNotice(issue, to, dayNumber(to) - dayNumber(from) + 1),
+    await doubtNotice(issue, to, dayCount(from, to)),
     await behind({ issue: issue.id, from, to, segment }),
   ];
 });
@@ -146,7 +146,7 @@ const loadNewest = loader(newestFigures, async () => {
   try {
     const overview = await getNewest(query);
     const before = JSON.stringify(newestWindow);
-    newestWindow = { to: overview.day, length: dayNumber(overview.day) - dayNumber(overview.first_day) + 1 };
+    newestWindow = { to: overview.day, length: dayCount(overview.first_day, overview.day) };
     if (before && before !== JSON.stringify(newestWindow)) loadAudits({ quietly: true });
     return [headline(issue, overview, query), await doubtNotice(issue, newestWindow.to, newestWindow.length)];
   } catch (error) {

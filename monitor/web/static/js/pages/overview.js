@@ -5,7 +5,7 @@ import { intervalBar, sparkline } from "../chart/drawing.js";
 import { choices, pager } from "../controls.js";
 import { h } from "../dom.js";
 import { MEASURES, changeBadge, valueOf, warningBadges, withInterval } from "../estimates.js";
-import { age, dayNumber, days, methodName, moment, percent, plural, spoken, whole } from "../format.js";
+import { age, dayCount, days, methodName, moment, percent, plural, spoken, whole } from "../format.js";
 import { foldButton, indented, rowsBelow, trainingNotice, unfoldedRows } from "../issue/tree.js";
 import { explain } from "../messages.js";
 import { gettingStarted } from "../panels/getting-started.js";
@@ -51,7 +51,7 @@ const load = loader(main, async () => {
 
 /** The address names all that is on the screen, so the report still agrees after midnight or a change of model. */
 function reportOf({ first_day, day, model }, by, q) {
-  return link("api/report", { window: dayNumber(day) - dayNumber(first_day) + 1, to: day, by, q, model });
+  return link("api/report", { window: dayCount(first_day, day), to: day, by, q, model });
 }
 
 function go(changes) {

@@ -6,10 +6,10 @@ import { fill, h } from "../dom.js";
 import { spoken } from "../format.js";
 import { explain } from "../messages.js";
 import { canWrite, failure, loader } from "../page.js";
-import { card } from "../parts.js";
 
 const LISTS = ["text", "segment", "labels", "none", "issues", "tags", "scores", "predicted"];
 const CHOICES = {
+  blank: [["unlabelled", "The case was not labelled"], ["none", "The case is about no issue"]],
   date_order: [["dmy", "Day first"], ["mdy", "Month first"], ["ymd", "Year first"]],
   blank_tags: [["untagged", "Not tagged"], ["none", "Tagged as no issue"]],
   blank_predicted: [["missing", "No answer"], ["none", "Predicted as no issue"]],
@@ -18,13 +18,13 @@ const CHOICES = {
 };
 
 /**
- * `options` name the API's parameters that override what the file suggests, `switches` are more
- * such controls, and `questions` are controls that are always shown. `preview(answer)` and
+ * A card's content. `options` name the API's parameters that override what the file suggests, `switches`
+ * are more such controls, and `questions` are controls that are always shown. `preview(answer)` and
  * `stored(answer)` give what to show. `choice(answer)` may give a question to answer before
  * storing, as [what to show, [button text, more parameters], ...]. `changed` is called after storing.
  * The file goes to `files/${path}`, with its name in the parameter `nameAs`.
  */
-export function uploadCard({ title, lead, kind, path = kind, nameAs = "name", several = false, options, switches = [], questions = [], choice, preview, stored, changed }) {
+export function uploadForm({ lead, kind, path = kind, nameAs = "name", several = false, options, switches = [], questions = [], choice, preview, stored, changed }) {
   const file = h("input", { type: "file", multiple: several, "aria-label": `A file of ${kind}`, disabled: !canWrite });
   const overrides = h("details", h("summary", "Say how to read it"),
     h("div.stack.tight",
@@ -73,18 +73,20 @@ export function uploadCard({ title, lead, kind, path = kind, nameAs = "name", se
       preview(answer),
     ];
   });
-  return card(title, h("p.muted", lead), form, outcome);
+  return [h("p.muted", lead), form, outcome];
 }
 
 export const noteList = (notes) => notes.map((note) => h("p.muted.small", explain(note)));
 
 const flagOf = (name) => `--${name.replaceAll("_", "-")}`;
 
-export function optionField(name, unset = "As the file suggests") {
+export function optionField(name, unset = "As the file suggests", label = spoken(name)) {
   const control = CHOICES[name] ? select([["", unset], ...CHOICES[name]], "") : h("input", { maxlength: 200 });
   control.name = name;
-  return field(spoken(name), control);
+  return field(label, control);
 }
+
+export const blankField = () => optionField("blank", "There are no empty ones", "An empty label cell means");
 
 export function parametersOf(form) {
   const given = [...new FormData(form)];

@@ -2,10 +2,10 @@
 
 import { link, setView, view } from "../address.js";
 import { get } from "../api.js";
-import { choices, field, select } from "../controls.js";
+import { choices, dayInput, field, select } from "../controls.js";
 import { fill, h } from "../dom.js";
 import { MEASURES, caveats, intervalOf, valueOf } from "../estimates.js";
-import { dayNumber, days, methodName, plural, whole } from "../format.js";
+import { dayCount, days, methodName, plural, whole } from "../format.js";
 import { indented } from "../issue/tree.js";
 import { failure, loader } from "../page.js";
 import { table } from "../parts.js";
@@ -19,7 +19,7 @@ const MARKS = { higher: ["▲", "Clearly above the share among all cases."], low
 /** The days are the comparison's later span, until others are chosen. `changed` is told of new segments. */
 export function segmentCard(changed) {
   const [controls, body, derived] = [h("div.row"), h("div.stack"), h("div.stack.tight")];
-  const dates = ["from", "to"].map(() => h("input", { type: "date", required: true, min: "1900-01-01", max: "2200-01-01" }));
+  const dates = ["from", "to"].map(() => dayInput({ required: true }));
   const onsubmit = (event) => {
     event.preventDefault();
     go({ from: dates[0].value, to: dates[1].value });
@@ -109,7 +109,7 @@ function content(found, measure, query, follow) {
     ["Issue", "th", (line) => indented(line.depth, h("a.name", { href: issuePage(line) }, line.name))],
     ...found.columns.map((column, place) => [title(column), "td.number", (line) => cell(line.cells[place], measure, issuePage(line, column.value))]),
   ], some));
-  const reportOf = (value) => link("api/report", { segment: segmentOf(value), window: Math.min(spanDays(found), 366), to: found.last_day, model: found.model });
+  const reportOf = (value) => link("api/report", { segment: segmentOf(value), window: Math.min(dayCount(found.first_day, found.last_day), 366), to: found.last_day, model: found.model });
   return [
     h("p.muted.small", `${days(found.first_day, found.last_day)}.`, !found.complete && " The last day is not over yet.",
       found.without_value > 0 && ` ${plural(found.without_value, "case")} without ${found.field} count only under All.`,
@@ -126,7 +126,6 @@ function content(found, measure, query, follow) {
   ];
 }
 
-const spanDays = (found) => dayNumber(found.last_day) - dayNumber(found.first_day) + 1;
 const isRough = (row) => row.share != null && caveats({ ...row, complete: true }).length > 0;
 
 function cell(row, measure, href) {

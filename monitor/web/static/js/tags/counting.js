@@ -1,14 +1,14 @@
 // Whether tags are counted, and on which days. `found` is GET /api/tags's answer.
 
 import { patch } from "../api.js";
-import { checkbox, field, writeButton } from "../controls.js";
+import { checkbox, dayInput, field, writeButton } from "../controls.js";
 import { h } from "../dom.js";
 import { tell } from "../page.js";
 import { card } from "../parts.js";
 
 export function countingCard({ settings, fixed, never_tagged }, redraw) {
   const counted = checkbox("Count tagged cases as their tags say", settings.counted);
-  const [first, last] = ["first_day", "last_day"].map((name) => h("input", { type: "date", value: settings[name], disabled: fixed.includes(name) }));
+  const [first, last] = ["first_day", "last_day"].map((name) => dayInput({ value: settings[name], disabled: fixed.includes(name) }));
   const unnamed = [...settings.except_issues, ...never_tagged].map((name) => [name, checkbox(name, settings.except_issues.includes(name))]);
   counted.control.disabled = fixed.includes("counted");
   for (const [, box] of unnamed) box.control.disabled = fixed.includes("except_issues");

@@ -5,11 +5,11 @@ import { checkbox, writeButton } from "../controls.js";
 import { fill, h } from "../dom.js";
 import { plural, whole } from "../format.js";
 import { trainButton } from "../panels/training.js";
+import { noteList } from "../panels/uploading.js";
 import { card } from "../parts.js";
 
 export function teachingCard(found, status) {
   const outcome = h("div.stack.tight", { "aria-live": "polite" });
-  const notes = (answer) => answer.notes.map((note) => h("p.muted.small", note));
 
   async function look() {
     const answer = await post("tags/examples", { dry_run: true });
@@ -18,7 +18,7 @@ export function teachingCard(found, status) {
       h("h3", `${plural(answer.examples, "example")} for ${plural(boxes.length, "issue")}`),
       h("p.muted.small", "Untick the tags that are not issues, such as “other”."),
       h("div.row", boxes.map(([, box]) => box)),
-      notes(answer),
+      noteList(answer.notes),
       h("div.row", writeButton("button.primary", "Store these examples", () => store(boxes.filter(([, box]) => box.control.checked).map(([name]) => name)))));
   }
 
@@ -27,7 +27,7 @@ export function teachingCard(found, status) {
     const answer = await post("tags/examples", { issues });
     fill(outcome,
       h("p.notice.down", `Stored ${plural(answer.examples, "example")}.`),
-      notes(answer),
+      noteList(answer.notes),
       h("div.row", trainButton(status.model ? "Train a new model" : "Train a model", () => (location.href = "models"))));
   }
 
