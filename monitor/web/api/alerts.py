@@ -17,13 +17,7 @@ from monitor.store.alerts import alerts, outbox, silences
 from monitor.store.engine.database import Db
 from monitor.store.examples import issues
 from monitor.web.access import ClockDep, SettingsDep, StoreDep
-from monitor.web.shapes import (
-    Id,
-    Number,
-    Offset,
-    Shape,
-    Words,
-)
+from monitor.web.shapes import Id, Number, Offset, Shape, Words
 
 router = APIRouter(tags=["Alerts"])
 

@@ -18,14 +18,7 @@ from monitor.store.models import models
 from monitor.trends.parents import needing_training
 from monitor.web.access import StoreDep
 from monitor.web.api.downloads import CsvResponse, Download
-from monitor.web.shapes import (
-    MAX_ID,
-    Id,
-    Number,
-    Offset,
-    Shape,
-    Words,
-)
+from monitor.web.shapes import MAX_ID, Id, Number, Offset, Shape, Words
 
 router = APIRouter(tags=["Issues"])
 

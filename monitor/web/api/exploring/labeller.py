@@ -12,10 +12,7 @@ from monitor.pipeline.meaning import embedder
 from monitor.store.examples import issues
 from monitor.web.access import ClockDep, SettingsDep, StoreDep
 from monitor.web.api.exploring.labelling import Card, shaped_cards
-from monitor.web.shapes import (
-    Number,
-    Shape,
-)
+from monitor.web.shapes import Number, Shape
 
 router = APIRouter(prefix="/labeller", tags=["Labeller"])
 

@@ -20,16 +20,7 @@ from monitor.store.examples import examples, issues
 from monitor.web.access import ClockDep, SettingsDep, StoreDep
 from monitor.web.api.exploring.search import SearchWords
 from monitor.web.api.issues import Parent
-from monitor.web.shapes import (
-    Excerpt,
-    First,
-    Last,
-    NamedIssue,
-    Number,
-    Shape,
-    Words,
-    days_between,
-)
+from monitor.web.shapes import Excerpt, First, Last, NamedIssue, Number, Shape, Words, days_between
 
 router = APIRouter(prefix="/labelling", tags=["Labelling"])
 

@@ -16,14 +16,7 @@ from monitor.trends.known.doubt import LABELS_ASKED, doubts
 from monitor.trends.windows import Windows
 from monitor.web.access import ClockDep, SettingsDep, StoreDep
 from monitor.web.api.models import Training, training_progress
-from monitor.web.shapes import (
-    First,
-    Id,
-    Last,
-    Number,
-    Shape,
-    days_between,
-)
+from monitor.web.shapes import First, Id, Last, Number, Shape, days_between
 
 router = APIRouter(tags=["Audits"])
 

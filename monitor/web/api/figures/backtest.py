@@ -14,11 +14,7 @@ from monitor.pipeline.backtest.results import Backtest
 from monitor.reading.labels.example_files import read_examples
 from monitor.web.access import ClockDep, SettingsDep, StoreDep
 from monitor.web.api.intake.reading import FILE_BODY, ExampleReading, Upload, with_reading
-from monitor.web.shapes import (
-    Day,
-    Shape,
-    day_or_none,
-)
+from monitor.web.shapes import Day, Shape, day_or_none
 
 router = APIRouter(tags=["Models"])
 

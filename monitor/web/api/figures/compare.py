@@ -28,12 +28,7 @@ from monitor.trends.windows import Period
 from monitor.web.access import ClockDep, SettingsDep, StoreDep
 from monitor.web.api.downloads import CsvResponse
 from monitor.web.api.figures.events import Event
-from monitor.web.shapes import (
-    MethodChoice,
-    Number,
-    Shape,
-    Words,
-)
+from monitor.web.shapes import MethodChoice, Number, Shape, Words
 
 router = APIRouter(tags=["Trends"])
 

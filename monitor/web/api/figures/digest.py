@@ -11,11 +11,7 @@ from monitor.trends.before_after.rows import Direction
 from monitor.trends.history import require_history
 from monitor.trends.windows import Period
 from monitor.web.access import ClockDep, SettingsDep, StoreDep
-from monitor.web.shapes import (
-    Day,
-    Shape,
-    day_or_none,
-)
+from monitor.web.shapes import Day, Shape, day_or_none
 
 router = APIRouter(tags=["Trends"])
 

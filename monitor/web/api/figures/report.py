@@ -12,12 +12,7 @@ from monitor.web.access import ClockDep, SettingsDep, StoreDep
 from monitor.web.api.downloads import Download
 from monitor.web.report.content import Scope
 from monitor.web.report.writing import write_report
-from monitor.web.shapes import (
-    MAX_ID,
-    Day,
-    OptionalFirst,
-    day_or_none,
-)
+from monitor.web.shapes import MAX_ID, Day, OptionalFirst, day_or_none
 
 router = APIRouter(tags=["Trends"])
 

@@ -16,12 +16,7 @@ from monitor.trends.history import require_history
 from monitor.web.access import ClockDep, SettingsDep, StoreDep
 from monitor.web.api.downloads import CsvResponse
 from monitor.web.api.figures.rows import Rows
-from monitor.web.shapes import (
-    Day,
-    MethodChoice,
-    Shape,
-    Words,
-)
+from monitor.web.shapes import Day, MethodChoice, Shape, Words
 
 router = APIRouter(prefix="/segments", tags=["Segments"])
 

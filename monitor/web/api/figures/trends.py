@@ -22,13 +22,7 @@ from monitor.trends.method import in_force
 from monitor.trends.windows import MAX_DAYS, Period
 from monitor.web.access import ClockDep, SettingsDep, StoreDep
 from monitor.web.api.downloads import CsvResponse
-from monitor.web.shapes import (
-    DayRange,
-    MethodChoice,
-    Number,
-    Shape,
-    Words,
-)
+from monitor.web.shapes import DayRange, MethodChoice, Number, Shape, Words
 
 router = APIRouter(tags=["Trends"])
 

@@ -32,10 +32,7 @@ from monitor.web.api.intake.reading import (
     Uploads,
     with_reading,
 )
-from monitor.web.shapes import (
-    Excerpt,
-    Shape,
-)
+from monitor.web.shapes import Excerpt, Shape
 
 router = APIRouter(prefix="/files", tags=["Cases"])
 

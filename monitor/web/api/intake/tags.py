@@ -14,14 +14,7 @@ from monitor.pipeline.tags.listing import list_tags
 from monitor.pipeline.tags.teaching import take_examples
 from monitor.store.examples import span
 from monitor.web.access import ClockDep, SettingsDep, StoreDep
-from monitor.web.shapes import (
-    Day,
-    Offset,
-    Shape,
-    Words,
-    day_or_none,
-    days_between,
-)
+from monitor.web.shapes import Day, Offset, Shape, Words, day_or_none, days_between
 
 router = APIRouter(tags=["Tags"])
 
