@@ -56,6 +56,13 @@ AWKWARD = "aZ9 _-=<\n\0’éÉİßｗ电池แ🔥\u0301\u0338\u0345\u093e\xa0\u
 @settings(deadline=None)
 @given(st.lists(st.text() | st.text(AWKWARD) | st.text("abcING ", min_size=20)))
 def test_many_texts_at_once_get_the_keys_that_each_gets_alone(texts):
-    assert [sorted(keys.tolist()) for keys in keys_of_texts(texts)] == [
-        sorted(searchable_keys(text)) for text in texts
-    ]
+    alone = [sorted(searchable_keys(text)) for text in texts]
+    for _ in ("new", "remembered"):
+        assert [sorted(keys.tolist()) for keys in keys_of_texts(texts)] == alone
+
+
+def test_long_words_that_end_alike_keep_their_own_keys():
+    ending = "0123456789abcdef"
+    texts = [ending[1:], ending, f"x{ending}", f"y{ending}", f"z{ending[1:]}"]
+    for text in texts * 2:
+        assert set(keys_of_texts([text])[0].tolist()) == searchable_keys(text)

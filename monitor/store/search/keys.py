@@ -1,9 +1,11 @@
 """`searchable_keys` for many texts at once, by compiled loops. numba is slow to import.
 
 A token is a run of ASCII letters and digits and of any other script's bytes. No word reaches
-across two tokens, so each distinct token is split and hashed once, however often it occurs.
+across two tokens, so a token's keys can be remembered. A table holds recent short tokens, each as
+two numbers made of its bytes, and only those that it misses are handled in Python.
 """
 
+import threading
 from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
 
@@ -17,8 +19,11 @@ Ints = NDArray[np.int64]
 
 _SPACE = 32
 _TOKEN_BYTES = bytes(c if c >= 128 or chr(c).isalnum() else _SPACE for c in range(256))
-_MULTIPLIER = 0x9E3779B97F4A7C15
-_CHARACTERS_AT_ONCE = 2**21
+_MULTIPLIER = 0x1E3779B97F4A7C15
+_SLOT_BITS = 18
+_LONGEST_IN_TABLE = 16
+_MISSED = -1
+_CHARACTERS_AT_ONCE = 2**19
 _REMEMBERED_TOKENS = 200_000
 _LONGEST_REMEMBERED = 64
 
@@ -45,70 +50,84 @@ def _keys_of_part(texts: Sequence[str]) -> list[Ints]:
     encoded = [(text.lower() if text.isascii() else text).encode() for text in texts]
     data = b" ".join([*encoded, b""]).translate(_TOKEN_BYTES)
     text_ends = np.cumsum([len(each) + 1 for each in encoded])
-    occurrences, ends, distinct = _number_tokens(np.frombuffer(data, np.uint8), text_ends)
-
-    found = list(map(_known.__getitem__, distinct.tobytes().split()))
-    token_bounds = np.cumsum([0, *map(len, found)])
-    keys, ranks = np.unique(np.fromiter(chain.from_iterable(found), np.int64), return_inverse=True)
-    own, bounds = _distinct_keys(occurrences, ends, token_bounds, ranks, keys)
+    with _using_table:
+        keys, ends, missed, entries = _look_up(np.frombuffer(data, np.uint8), text_ends, _table)
+        found = list(map(_known.__getitem__, missed.tobytes().split()))
+        sizes = np.fromiter(map(len, found), np.int64)
+        more = np.fromiter(chain.from_iterable(found), np.int64)
+        _remember(entries, sizes, more, _table)
+    own, bounds = _distinct_keys(keys, ends, sizes, more)
     return [own[start:stop] for start, stop in pairwise(bounds.tolist())]
 
 
 @compiled
-def _number_tokens(
-    data: NDArray[np.uint8], text_ends: Ints
-) -> tuple[Ints, Ints, NDArray[np.uint8]]:
-    """Each occurrence's token, where each text's occurrences end, and the tokens between spaces.
+def _look_up(
+    data: NDArray[np.uint8], text_ends: Ints, table: Ints
+) -> tuple[Ints, Ints, NDArray[np.uint8], Ints]:
+    """Each token's key or _MISSED, and where each text's tokens end.
 
-    The hash table never probes. A token that has lost its slot is listed again, which is harmless.
+    Also the missed tokens between spaces, and for each its slot (-1 if too long) and its halves.
     """
-    table = np.full(1 << 16, -1, np.int32)
-    occurrences, starts = np.empty(len(data) // 2, np.int64), np.empty(len(data) // 2, np.int64)
-    ends, listed = np.empty_like(text_ends), np.empty_like(data)
-    at = count = tokens = used = 0
+    keys, entries = np.empty(len(data) // 2, np.int64), np.empty((len(data) // 2, 3), np.int64)
+    ends, missed = np.empty_like(text_ends), np.empty_like(data)
+    at = count = misses = used = 0
     for row in range(len(text_ends)):
         while at < text_ends[row]:
-            start, state = at, np.uint64(0)
+            start, high, low = at, 0, 0
             while data[at] != _SPACE:
-                state = (state ^ data[at]) * np.uint64(_MULTIPLIER)
+                high, low = (high << 8) | ((low >> 56) & 255), (low << 8) | data[at]
                 at += 1
+            size = at - start
             at += 1
-            size, slot = at - start, state >> np.uint64(48)
-            if size == 1:
+            if size == 0:
                 continue
-            token, same = table[slot], 0
-            if token >= 0:
-                while same < size and listed[starts[token] + same] == data[start + same]:
-                    same += 1
-            if same < size:
-                token = table[slot] = tokens
-                starts[tokens] = used
-                for offset in range(size):
-                    listed[used + offset] = data[start + offset]
-                tokens, used = tokens + 1, used + size
-            occurrences[count] = token
+            mixed = (high * _MULTIPLIER + low) * _MULTIPLIER
+            slot = (mixed >> (64 - _SLOT_BITS)) & (len(table) - 1)
+            if size <= _LONGEST_IN_TABLE and table[slot, 0] == high and table[slot, 1] == low:
+                keys[count] = table[slot, 2]
+            else:
+                keys[count] = _MISSED
+                entries[misses] = slot if size <= _LONGEST_IN_TABLE else -1, high, low
+                missed[used : used + size + 1] = data[start:at]
+                misses, used = misses + 1, used + size + 1
             count += 1
         ends[row] = count
-    return occurrences[:count], ends, listed[:used]
+    return keys[:count], ends, missed[:used], entries[:misses]
 
 
 @compiled
-def _distinct_keys(
-    occurrences: Ints, ends: Ints, token_bounds: Ints, ranks: Ints, keys: Ints
-) -> tuple[Ints, Ints]:
-    """All texts' keys end to end, and their bounds. `ranks` has each token's places in `keys`."""
-    most = 0
-    for token in occurrences:
-        most += token_bounds[token + 1] - token_bounds[token]
-    own, bounds = np.empty(most, np.int64), np.zeros(len(ends) + 1, np.int64)
-    last_row = np.full(len(keys), -1)
-    count = 0
+def _remember(entries: Ints, sizes: Ints, keys: Ints, table: Ints) -> None:
+    """Put the missed tokens that have just one key in the table, in place of what was there."""
+    at = 0
+    for miss in range(len(entries)):
+        slot, high, low = entries[miss]
+        if slot >= 0 and sizes[miss] == 1:
+            table[slot] = high, low, keys[at]
+        at += sizes[miss]
+
+
+@compiled
+def _distinct_keys(keys: Ints, ends: Ints, sizes: Ints, more: Ints) -> tuple[Ints, Ints]:
+    """All texts' keys end to end, and their bounds. Each missed token has `sizes` of `more`."""
+    own, bounds = np.empty(len(keys) + len(more), np.int64), np.zeros(len(ends) + 1, np.int64)
+    places = np.full(2 * len(own) + 1, -1, np.int32)  # A hash table of places in `own`.
+    count = miss = at = 0
     for row in range(len(ends)):
-        for token in occurrences[ends[row - 1] if row else 0 : ends[row]]:
-            for at in range(token_bounds[token], token_bounds[token + 1]):
-                if last_row[ranks[at]] != row:
-                    last_row[ranks[at]], own[count] = row, keys[ranks[at]]
-                    count += 1
+        stop = count
+        for key in keys[ends[row - 1] if row else 0 : ends[row]]:
+            if key != _MISSED:
+                own[stop], stop = key, stop + 1
+                continue
+            own[stop : stop + sizes[miss]] = more[at : at + sizes[miss]]
+            stop, at, miss = stop + sizes[miss], at + sizes[miss], miss + 1
+        slots = 2 * (stop - count)
+        for key in own[count:stop]:
+            slot = (key & 0xFFFFFFFF) * slots >> 32
+            while places[slot] >= bounds[row] and own[places[slot]] != key:
+                slot = slot + 1 if slot + 1 < slots else 0
+            if places[slot] < bounds[row]:
+                places[slot], own[count] = count, key
+                count += 1
         bounds[row + 1] = count
     return own, bounds
 
@@ -125,3 +144,6 @@ class _TokenKeys(dict[bytes, tuple[int, ...]]):
 
 
 _known = _TokenKeys()
+_table = np.zeros((1 << _SLOT_BITS, 3), np.int64)
+"""A token's two halves and its key, in the slot that the halves hash to."""
+_using_table = threading.Lock()
