@@ -25,6 +25,8 @@ _CONNECTION = {
     "keepalives_interval": "5",
     "keepalives_count": "3",
 }
+_PLANNER = "SET LOCAL random_page_cost = 1.1; SET LOCAL jit = off"
+"""By default it reads a whole table to find a batch's ids, and compiles queries that are quick."""
 _UNIQUE_VIOLATION, _DEADLOCK, _SERIALIZATION = "23505", "40P01", "40001"
 _LOCK_TIMEOUT, _IDLE_TIMEOUT, _DISK_FULL, _NOT_PERMITTED = "55P03", "25P03", "53100", "42501"
 _READ_ONLY, _UNTRANSLATABLE = "25006", "22P05"
@@ -71,7 +73,7 @@ class Postgres:
             kind = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
         db.exec_driver_sql(
             f"{kind}; SET LOCAL search_path = {self.schema};"
-            f" SET LOCAL lock_timeout = '{LOCK_SECONDS}s'"
+            f" SET LOCAL lock_timeout = '{LOCK_SECONDS}s'; {_PLANNER}"
         )
 
     def prepare(self) -> None:
