@@ -27,7 +27,7 @@ class Estimates(Figures[NDArray[np.str_], Ints, Floats]):
 
     def row(self, window: int) -> dict[str, Any]:
         """One window's figures by name, as plain Python values with None for null."""
-        values = {field.name: getattr(self, field.name)[window].item() for field in fields(self)}
+        values = {name: column.item(window) for name, column in vars(self).items()}
         return {name: None if value != value else value for name, value in values.items()}
 
 

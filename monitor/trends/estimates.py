@@ -239,7 +239,7 @@ def series_rows(
     windows = found[0].windows
     # A calendar period also waits for the cases to reach its end, or an export would end in a dip.
     last_complete = min(day_at(now, history.model.time_zone), history.days.stop) - 1
-    tags = TagBook(history, settings).counts(windows, segment)
+    tags = TagBook(history, settings).counts([each.issue_id for each in found], windows, segment)
     labelled = model_label_use(history)
 
     def row(series: Series, window: int) -> dict[str, Any]:

@@ -68,7 +68,7 @@ def rank_issues(
     length, is_many = settings.window_days, len(history.names) > MANY_ISSUES
     window = range(day - length + 1, day + 1)
     earlier, last = range(window.start - length, window.start), sliding(window[-1:], length)
-    tags = TagBook(history, settings).counts(last, segment)
+    tags = TagBook(history, settings).counts(history.names, last, segment)
     (unscored,) = unscored_in(history, last, segment)
     use = model_label_use(history)
 

@@ -175,7 +175,7 @@ def read_days(db: Db, model: int) -> list[DayTotal]:
 
 def read_unscored(db: Db, model: int, segment: int = ALL_CASES) -> dict[int, int]:
     """How many cases the model has no score for, by day and in order. Days with none are absent."""
-    found, totals = read_totals(db, model, segment, Layer.UNSCORED, ALL_DAYS, 1)
+    found, totals = read_totals(db, model, segment, Layer.UNSCORED, ALL_DAYS, range(1))
     return dict(zip(found.tolist(), totals[:, 0].tolist(), strict=True))
 
 
@@ -234,18 +234,24 @@ def read_sum(db: Db, model: int, segment: int, block: int, span: range) -> Ints:
 
 
 def read_totals(
-    db: Db, model: int, segment: int, layer: Layer, span: range, issues: int
+    db: Db, model: int, segment: int, layer: Layer, span: range, issues: range
 ) -> tuple[Ints, Ints]:
-    """The days of `span` that have cases in a layer, and for each how many, by issue."""
-    blocks = [layer + block for block, _ in enumerate(range(0, issues, BLOCK_ISSUES))]
-    by_day: dict[int, Ints] = defaultdict(lambda: np.zeros(issues, np.int64))
+    """The days of `span` that have cases in a layer, and for each how many.
+
+    The totals have a column for each of `issues`, which are positions in the model.
+    """
+    blocks = [layer + block for block in sorted({column // BLOCK_ISSUES for column in issues})]
+    by_day: dict[int, Ints] = defaultdict(lambda: np.zeros(len(issues), np.int64))
     for (_, block, day), packed in _read_span(db, model, segment, blocks, span).items():
-        cells = packing.unpack(packed, costs=False)
-        columns = (block - layer) * BLOCK_ISSUES + cells.columns // BINS
+        first = (block - layer) * BLOCK_ISSUES
+        cells = packing.unpack(
+            packed, range(issues.start - first, issues.stop - first), costs=False
+        )
+        columns = first - issues.start + cells.columns // BINS
         np.add.at(by_day[day], columns, cells.values[0])
     found = sorted(by_day)
     totals = np.array([by_day[day] for day in found], np.int64)
-    return np.array(found, np.int64), totals.reshape(len(found), issues)
+    return np.array(found, np.int64), totals.reshape(len(found), len(issues))
 
 
 def _by_issue(

@@ -84,16 +84,20 @@ class TagBook:
         for (issue_id, with_tags), (_, positive) in both:
             yield Tags(with_tags, positive) if issue_id in self.counted else None
 
-    def counts(self, windows: Windows, segment: Segment | None = None) -> dict[int, TagCounts]:
+    def counts(
+        self, issue_ids: Collection[int], windows: Windows, segment: Segment | None = None
+    ) -> dict[int, TagCounts]:
         """By issue id, whether or not tags are counted."""
         nothing = np.full(len(windows), np.nan)
-        found = dict.fromkeys(self._history.names, TagCounts(nothing, nothing))
-        if self.issue_ids and len(windows):
-            layers = (Layer.TAGGED_WITH_ISSUE, Layer.TAGGED)
-            positive, with_tags = (self._sums(layer, windows, segment) for layer in layers)
-            for column, issue in enumerate(self._history.model.issues):
-                if issue.id in self.issue_ids:
-                    found[issue.id] = TagCounts(positive[:, column], with_tags[:, column])
+        found = dict.fromkeys(issue_ids, TagCounts(nothing, nothing))
+        wanted, issues = self.issue_ids & found.keys(), self._history.model.issues
+        columns = [column for column, issue in enumerate(issues) if issue.id in wanted]
+        if columns and len(windows):
+            read = range(columns[0], columns[-1] + 1)
+            positive = self._sums(Layer.TAGGED_WITH_ISSUE, windows, segment, read)
+            with_tags = self._with_tags(windows, segment)
+            for column in columns:
+                found[issues[column].id] = TagCounts(positive[:, column - read.start], with_tags)
         return found
 
     def in_no_issue(self, days: range, cases: int) -> int | None:
@@ -125,7 +129,7 @@ class TagBook:
         if not days:
             return set()
         own = np.array([each.day for each in days])
-        with_tags = np.nan_to_num(self._sums(Layer.TAGGED, Windows(own, own), None)[:, 0])
+        with_tags = np.nan_to_num(self._with_tags(Windows(own, own), None))
         covered = with_tags >= _NEARLY_ALL * np.array([each.cases for each in days])
         return self.counted if covered.all() else set()
 
@@ -150,8 +154,14 @@ class TagBook:
             else:
                 yield issue, Moments.of(daily.cases, issue.probability)
 
-    def _sums(self, layer: Layer, windows: Windows, segment: Segment | None) -> Floats:
-        """(windows, issues). NaN for a window with none of the days on which tags hold."""
+    def _with_tags(self, windows: Windows, segment: Segment | None) -> Floats:
+        """Every issue's histogram holds all the cases with tags, so the first one's will do."""
+        return self._sums(Layer.TAGGED, windows, segment, range(1))[:, 0]
+
+    def _sums(
+        self, layer: Layer, windows: Windows, segment: Segment | None, columns: range
+    ) -> Floats:
+        """(windows, columns). NaN for a window with none of the days on which tags hold."""
         history = self._history
         first = np.maximum(windows.first, self._days.start)
         stop = np.minimum(windows.last + 1, self._days.stop)
@@ -161,7 +171,7 @@ class TagBook:
             history.segment_number(segment),
             layer,
             range(int(first.min()), int(stop.max())),
-            len(history.model.issues),
+            columns,
         )
         running = running_sums(totals.astype(float))
         sums = running[days.searchsorted(stop)] - running[days.searchsorted(first)]

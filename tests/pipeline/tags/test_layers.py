@@ -31,8 +31,11 @@ def test_each_issue_of_several_blocks_gets_its_own_tagged_cases_and_loses_them_a
     rows, layer = [row.tobytes() for row in bins], Layer.TAGGED_WITH_ISSUE
     with store.writing() as db:
         histograms.apply(db, 1, counting.count(live, cases, rows))
-        _, totals = histograms.read_totals(db, 1, ALL_CASES, layer, DAY, ISSUES)
+        _, totals = histograms.read_totals(db, 1, ALL_CASES, layer, DAY, range(ISSUES))
         assert totals.tolist() == [about.sum(axis=0).tolist()]
+        for some in (range(3, 4), range(30, 66), range(69, 70)):
+            _, totals = histograms.read_totals(db, 1, ALL_CASES, layer, DAY, some)
+            assert totals.tolist() == [about.sum(axis=0)[some].tolist()]
         daily = histograms.read_daily(db, 1, ALL_CASES, range(ISSUES), DAY, costs=True, layer=layer)
         for column, own in daily:
             assert (own.cases[0] == np.bincount(bins[:, column], about[:, column], 256)).all()
