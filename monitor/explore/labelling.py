@@ -193,14 +193,13 @@ def _open_issue(db: Db, issue_id: int) -> Issue:
 
 def _candidates(db: Db, pool: Pool, ranking: Ranking | None, turn: int) -> Candidates:
     """The pool and all other stored cases, or in a large store another part of them each turn."""
-    in_pool, others = set(pool.ids), []
-    if browsing.count_up_to(db, len(in_pool) + 1) > len(in_pool):
-        part = part_in_turn(db, MOST_RANKED, turn)
-        others = sorted((case for case in part if case.id not in in_pool), key=lambda case: case.id)
-    ids = pool.ids + [case.id for case in others]
+    has_others = browsing.count_up_to(db, len(pool.ids) + 1) > len(pool.ids)
+    texts = part_in_turn(db, MOST_RANKED, turn) if has_others else {}
+    others = sorted(texts.keys() - pool.ids)
+    ids = pool.ids + others
     if ranking is None:
         return Candidates(ids, None)
-    scores = np.append(ranking.stream, pool.scores(ranking, others))
+    scores = np.append(ranking.stream, pool.scores(ranking, [texts[id_] for id_ in others]))
     return Candidates(ids, scores, ranking.curve.share if ranking.curve else 0.0)
 
 

@@ -75,12 +75,12 @@ class Pool:
             np.array([example.drawn in (*FAIR, "ranked") for example in examples], bool),
         )
 
-    def scores(self, ranking: Ranking, others: Sequence[Case]) -> Floats:
+    def scores(self, ranking: Ranking, texts: Sequence[str]) -> Floats:
         """For cases from outside the pool."""
         weights = np.ascontiguousarray(ranking.linear.weights, np.float32)
         intercepts = ranking.linear.intercepts.astype(np.float32)
         scorer = LinearScorer(self.vocabulary, weights, intercepts)
-        return scorer.scores(CaseBatch(others))[:, 0].astype(float)
+        return scorer.scores_of_texts(texts)[:, 0].astype(float)
 
 
 def learned_from(examples: Sequence[Example]) -> list[Example]:

@@ -70,10 +70,14 @@ class LinearScorer:
         return Fit(scorer, fit.held_out[row_of])
 
     def scores(self, batch: AnyBatch) -> NDArray[np.float32]:
+        return self.scores_of_texts(batch.texts, batch.embeddings)
+
+    def scores_of_texts(
+        self, texts: Sequence[str], vectors: Reals | None = None
+    ) -> NDArray[np.float32]:
         """A big batch is spread over every core."""
         from monitor.model.text.kernel import add_text_scores, add_vector_scores
 
-        texts, vectors = batch.texts, batch.embeddings
         scores = np.tile(self.intercepts, (len(texts), 1))
         text_weights, vector_weights = np.split(self.weights, [len(self.vocabulary)])
         known = self.vocabulary
