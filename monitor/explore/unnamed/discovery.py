@@ -3,7 +3,7 @@
 import threading
 from collections import Counter
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 from monitor.cases.case import Case
@@ -66,21 +66,25 @@ class _Kept:
     """The last grouping. It takes seconds, and each new case would draw another sample."""
 
     asked: object
+    model: int | None
     cases: int
     made: float
     ids: list[str]
     texts_hash: int
-    """It holds no text, so a case that is forgotten meanwhile cannot be shown from it."""
-    topics: list[Topic]
+    """Nothing is shown from it once one of its cases has been forgotten."""
+    topics: list[tuple[Topic, list[str]]]
+    """Each with its words."""
 
-    def still_for(self, db: Db, asked: object, among: Unassigned, now: float) -> list[Case] | None:
-        """Its sample, if that is unchanged and still stands for these cases."""
-        has_moved = abs(among.cases - self.cases) > _STALE_PART * self.cases
-        if asked != self.asked or has_moved or now > self.made + _STALE_SECONDS:
+    def sample(self, db: Db, asked: object, now: float) -> list[Case] | None:
+        """If the question is the same, and none of its cases has changed."""
+        if asked != self.asked or now > self.made + _STALE_SECONDS:
             return None
         stored = cases.by_id(db, self.ids)
         sample = [stored[id_].case for id_ in self.ids if id_ in stored]
         return sample if hash(tuple(case.text for case in sample)) == self.texts_hash else None
+
+    def stands_for(self, model: int | None, count: int) -> bool:
+        return model == self.model and abs(count - self.cases) <= _STALE_PART * self.cases
 
 
 _kept: WeakKeyDictionary[Store, _Kept] = WeakKeyDictionary()
@@ -97,37 +101,48 @@ def discover(
 ) -> Discovery | None:
     """None if these days have no case with text. Blocks for seconds, and longer with `embed`."""
     with store.reading() as db:
-        if (among := read_unassigned(db, settings, first_day, last_day, now)) is None:
+        asked = first_day, last_day, fresh.revision(db), bool(embed), settings.seed
+        kept = _kept.get(store)
+        earlier = kept.sample(db, asked, now) if kept else None
+
+        def drawn_before(model: int | None, count: int) -> list[Case] | None:
+            return earlier if kept and kept.stands_for(model, count) else None
+
+        if (among := read_unassigned(db, settings, first_day, last_day, now, drawn_before)) is None:
             return None
-        asked = first_day, last_day, among.model, fresh.revision(db), bool(embed), settings.seed
-        topics = None
-        if (kept := _kept.get(store)) and (same := kept.still_for(db, asked, among, now)):
-            among, topics = replace(among, sample=same), kept.topics
         by_name = {issue.name: issue for issue in issues.listed(db)}
         sampled = {case.id for case in among.sample}
         accepted: dict[Issue, set[str]] = {}
-        for example in examples.read(db):
-            for name in example.labels if example.id in sampled else ():
+        for example in examples.read(db, of_cases=sampled):
+            for name in example.labels:
                 accepted.setdefault(by_name[name], set()).add(example.id)
         taken = issues.names_in_use(db)
-    texts, others = (CaseBatch(each).texts for each in (among.sample, among.assigned))
-    if topics is None:
-        with _grouping:
-            topics = find_topics(texts, others, embed, settings.seed)
-        ids = [case.id for case in among.sample]
-        _kept[store] = _Kept(asked, among.cases, now, ids, hash(tuple(texts)), topics)
+    if not kept or among.sample is not earlier:
+        kept = _kept[store] = _group(among, asked, embed, settings.seed, now)
 
     groups = []
-    for topic in topics:
+    for topic, words in kept.topics:
         members = [among.sample[at] for at in topic.members]
-        if words := words_of(topic.keys, [texts[at] for at in topic.members[:_CASES_SPELLED]]):
-            taken.append(name := free_name(name_from(words), taken))
-            count = among.in_no_issue * len(members) / len(texts)
-            share, tracked = count / max(among.cases, 1), _tracked(members, accepted)
-            groups.append(
-                Discovered(name, ", ".join(words), words, round(count), share, members, tracked)
-            )
+        taken.append(name := free_name(name_from(words), taken))
+        count = among.in_no_issue * len(members) / len(among.sample)
+        share, tracked = count / max(among.cases, 1), _tracked(members, accepted)
+        groups.append(
+            Discovered(name, ", ".join(words), words, round(count), share, members, tracked)
+        )
     return Discovery(among, groups)
+
+
+def _group(among: Unassigned, asked: object, embed: Embed | None, seed: int, now: float) -> _Kept:
+    texts, others = (CaseBatch(each).texts for each in (among.sample, among.assigned))
+    with _grouping:
+        topics = find_topics(texts, others, embed, seed)
+    worded = [
+        (topic, words)
+        for topic in topics
+        if (words := words_of(topic.keys, [texts[at] for at in topic.members[:_CASES_SPELLED]]))
+    ]
+    ids = [case.id for case in among.sample]
+    return _Kept(asked, among.model, among.cases, now, ids, hash(tuple(texts)), worded)
 
 
 def _tracked(members: Collection[Case], accepted: Mapping[Issue, set[str]]) -> Issue | None:

@@ -1,5 +1,6 @@
 """A uniform sample of some days' cases, split into those in no issue and the rest."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,9 +38,18 @@ class Unassigned:
 
 
 def read_unassigned(
-    db: Db, settings: Settings, first_day: int | None, last_day: int | None, now: float
+    db: Db,
+    settings: Settings,
+    first_day: int | None,
+    last_day: int | None,
+    now: float,
+    drawn_before: Callable[[int | None, int], list[Case] | None] = lambda *_: None,
 ) -> Unassigned | None:
-    """Both days are included, and by default all days are. None if they have no case with text."""
+    """Both days are included, and by default all days are. None if they have no case with text.
+
+    `drawn_before` is told the model and the number of cases. If it has a sample that stands for
+    them, nothing is drawn, and `assigned` is empty.
+    """
     history = open_history(db, now=now)
     zone = history.model.time_zone if history else settings.time_zone
     if not (days := _days(db, history, zone, first_day, last_day, now)):
@@ -52,7 +62,8 @@ def read_unassigned(
         return cases.sample(db, size, start, stop)
 
     if history is None:
-        count, sample = cases.count(db, start, stop), [stored.case for stored in draw(SAMPLE)]
+        count = cases.count(db, start, stop)
+        sample = drawn_before(None, count) or [stored.case for stored in draw(SAMPLE)]
         return Unassigned(days, count, count, None, sample, []) if sample else None
 
     over_days = settings.trends.model_copy(update={"window_days": len(days)})
@@ -60,6 +71,8 @@ def read_unassigned(
     count = max((row["cases"] for row in figures.values()), default=0)
     remainder = remainder_of(history, over_days, figures, days)
     share = remainder.share if remainder else 0.0 if over_days.exclusive else 1.0
+    if sample := drawn_before(history.number, count) or []:
+        return Unassigned(days, count, share * count, history.number, sample, [])
     if not (drawn := draw(round(SAMPLE / max(share, SAMPLE / _MOST_READ)))):
         return None
 
