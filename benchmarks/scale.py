@@ -118,7 +118,7 @@ def filled(
     url = postgres.create_database() if postgres else None
     with TemporaryDirectory() as name, closing(Site(card, Path(name), url, cases)) as site:
         card.note("text per case", write_cases(site.folder / "cases.jsonl", cases) / cases, "bytes")
-        write_examples(site.folder / "examples.jsonl", examples, issues, untracked=12)
+        write_examples(site.folder / "examples.jsonl", examples, issues, narrow=True)
         site.finish(site.monitor("train", "examples.jsonl"))
         site.command("ingest", "ingest", "cases.jsonl")
         (site.folder / "cases.jsonl").unlink()

@@ -22,26 +22,26 @@ def records() -> list[dict]:
     return read_stream(STREAM)
 
 
-def many_labels(some: Sequence[dict], issues: int) -> list[set[str]]:
-    """The stream has too few labels, so its commonest are followed by "mentions this word"."""
+def many_labels(some: Sequence[dict], issues: int, *, narrow: bool = False) -> list[set[str]]:
+    """The stream has too few labels, so its commonest are followed by "mentions this word".
+
+    `narrow` passes over the very commonest of both, which leaves cases in no issue.
+    """
     labels = [{f"topic {label}" for label in record["labels"]} for record in some]
     words = [set(re.findall(r"[a-z]{5,}", record["text"].lower())) for record in some]
     topics, mentioned = (
         Counter(e for own in sets for e in sorted(own)) for sets in (labels, words)
     )
     names = [name for name, count in topics.most_common() if count > 0.025 * len(some)]
-    kept = set((names + [word for word, _ in mentioned.most_common(issues)])[:issues])
+    words_by_use = [word for word, _ in mentioned.most_common()]
+    kept = set((names[3:] + words_by_use[200:] if narrow else names + words_by_use)[:issues])
     return [(own | said) & kept for own, said in zip(labels, words, strict=True)]
 
 
-def write_examples(path: Path, examples: int, issues: int, *, untracked: int = 0) -> None:
-    """The `untracked` commonest labels are passed over, which leaves cases in no issue."""
+def write_examples(path: Path, examples: int, issues: int, *, narrow: bool = False) -> None:
     drawn = random.Random(0).sample(records(), examples)
-    found = many_labels(drawn, issues + untracked)
-    counts = Counter(name for own in found for name in sorted(own))
-    passed_over = {name for name, _ in counts.most_common(untracked)}
     with path.open("w") as file:
-        for record, labels in zip(drawn, (own - passed_over for own in found), strict=True):
+        for record, labels in zip(drawn, many_labels(drawn, issues, narrow=narrow), strict=True):
             print(json.dumps({"text": record["text"], "labels": sorted(labels)}), file=file)
 
 
