@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from monitor.cases.case import Case, Stamp
 from monitor.cases.example import Example
 from monitor.cases.model_answer import ModelAnswer
 from monitor.explore.labeller.questions import Question, description_of
@@ -76,7 +75,7 @@ def check_cards(
     else:
         texts = [example.text for example in learned_from(judged)]
         held_out = dict(zip(texts, batch.ranking.examples.tolist(), strict=True))
-        scores = pool.scores(batch.ranking, [_as_case(one) for one in given])
+        scores = pool.scores(batch.ranking, [one.text or "" for one in given])
         joint, _ = joint_answers(given, scores, people, held_out)
         turn = seed + len(open_rows)
         fit = fit_jointly(batch.ranking.stream, joint, turn)
@@ -88,7 +87,3 @@ def check_cards(
 def _answers_and_examples(db: Db, issue_id: int) -> tuple[Sequence[ModelAnswer], list[Example]]:
     given, name = answers.standing(db, issue_id), issues.get(db, issue_id).name
     return given, with_model_examples(examples_of(db, issue_id), {name: given})
-
-
-def _as_case(answer: ModelAnswer) -> Case:
-    return Case(answer.case_id, answer.stamp or Stamp(0), answer.text)
