@@ -132,16 +132,14 @@ def judge(columns: dict[Size, Column], card: Scorecard) -> None:
             error = column.error_at_5_percent(column.ours[DEFAULT].share)
             card.at_most(f"{label}: {DEFAULT} at 5%", error, PAPER_AT_5_PERCENT[size], "points")
         best = column.error(column.ours[BEST].share)
-        by_split = column.errors_by_split(column.ours[BEST].share)
+        margin = sem(column.errors_by_split(column.ours[BEST].share))
         name = f"{label}: {BEST} over 1 to 20%"
-        card.at_most(name, best, TARGETS[size], "points", margin=sem(by_split))
+        card.at_most(name, best, TARGETS[size], "points", margin=margin)
         for source in paper_quapy.SOURCES:
             rivals = {
                 name: column.error(row) for name, row in column.quapy.items() if source in name
             }
             rival = min(rivals, key=rivals.get)
-            # Both ran on the same splits, so the gap is known far better than either error is.
-            margin = 2 * sem(by_split - column.errors_by_split(column.quapy[rival]))
             card.below(f"{label}: against {rival}", best, rivals[rival], "points", margin=margin)
         for method in (DEFAULT, BEST):
             for what, covered in COVERED.items():
