@@ -2,9 +2,10 @@
 
 import time
 from collections.abc import Callable
+from functools import cache
 from importlib.metadata import version
 
-from fastapi import Depends, FastAPI
+from fastapi import APIRouter, Depends, FastAPI
 
 from monitor.cases.days import Clock
 from monitor.config import Settings
@@ -82,22 +83,30 @@ def create_app(
         redoc_url=None,
         # A redirect would name this host, and lose a proxy's sub-path.
         redirect_slashes=False,
-        generate_unique_id_function=lambda route: route.name,
-        responses={"4XX": {"model": Problem}, "5XX": {"model": Problem}},
     )
     app.state.context = Context(store, settings, clock, problems)
     app.state.webhooks = open_webhooks(store, settings, clock)
     app.add_middleware(Safety, web=settings.web)
     answer_failures(app)
-
-    checks = [Depends(guard_api), Depends(refuse_repeats)]
-    for router in _API:
-        app.include_router(router, prefix="/api", dependencies=checks)
-    for router in (gauges.router, remote_read.router):
-        app.include_router(router, dependencies=[Depends(guard_metrics)])
-    app.include_router(health.router)
-    app.include_router(webhooks.router)
-    app.include_router(sign_in.router)
-    app.include_router(pages.router)
+    app.router.routes += _routes().routes
     app.mount("/static", pages.RevalidatedFiles(directory=pages.STATIC))
     return app
+
+
+@cache
+def _routes() -> APIRouter:
+    """They are slow to prepare and hold no state, so all of a process's apps share them."""
+    routes = APIRouter(
+        generate_unique_id_function=lambda route: route.name,
+        responses={"4XX": {"model": Problem}, "5XX": {"model": Problem}},
+    )
+    checks = [Depends(guard_api), Depends(refuse_repeats)]
+    for router in _API:
+        routes.include_router(router, prefix="/api", dependencies=checks)
+    for router in (gauges.router, remote_read.router):
+        routes.include_router(router, dependencies=[Depends(guard_metrics)])
+    routes.include_router(health.router)
+    routes.include_router(webhooks.router)
+    routes.include_router(sign_in.router)
+    routes.include_router(pages.router)
+    return routes
