@@ -1,5 +1,6 @@
 """The `monitor` command."""
 
+import ctypes
 import gc
 import io
 import os
@@ -14,6 +15,9 @@ from monitor.cli.operating import backup, check, demo, run
 from monitor.cli.output import note
 from monitor.cli.results import alerts, compare, digest, discover, events, report, segments, trends
 from monitor.errors import MonitorError, UsageError
+
+_M_ARENA_MAX = -8
+"""glibc's number for the limit on its heaps."""
 
 app = typer.Typer(
     name="monitor",
@@ -76,9 +80,16 @@ def collect_garbage_less_often() -> None:
     gc.set_threshold(100_000)
 
 
+def _share_one_heap() -> None:
+    """glibc gives each thread a heap that stays as large as it ever was, and they add up."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(_M_ARENA_MAX, 1)
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Always ends in SystemExit: 0 for success, 1 for failure and 2 for wrong usage."""
     collect_garbage_less_often()
+    _share_one_heap()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
