@@ -1,11 +1,23 @@
 """Examples. For each case and issue, the newest judgement counts."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cache, lru_cache
 from itertools import groupby
 from typing import Any
 
 import msgspec
-from sqlalchemy import Row, delete, func, insert, select
+from sqlalchemy import (
+    Dialect,
+    Row,
+    Text,
+    TypeDecorator,
+    cast,
+    delete,
+    func,
+    insert,
+    select,
+    type_coerce,
+)
 
 from monitor.cases.case import Stamp
 from monitor.cases.example import Example
@@ -69,23 +81,22 @@ def read(
     names = {each.id: each.name for each in issues.listed(db) if with_retired or not each.retired}
     merges = Merges(chains or issues.merge_chains(db))
     # Most examples are judged for the same issues, so they share one set.
-    shared: dict[frozenset[int], frozenset[str]] = {}
+    named = cache(lambda ids: frozenset(names[issue] for issue in ids if issue in names))
+    first_name = cache(min)
     found = []
     chosen = [] if of_cases is None else [among(db, examples.c.id, of_cases)]
     for _, own in _by_case(db, *chosen):
         for row, yes, standing, drawn, weight in merges.standing(own):
-            if not (judged := frozenset(standing & names.keys())):
+            if not (judged := named(frozenset(standing))):
                 continue
-            if judged not in shared:
-                shared[judged] = frozenset(names[issue] for issue in judged)
-            labels = frozenset(names[issue] for issue in judged & yes)
+            labels = named(frozenset(yes))
             stamp = None if row.instant is None else Stamp(row.instant, row.written_day)
             found.append(
                 Example(
                     row.id,
                     row.text,
                     labels,
-                    shared[judged],
+                    judged,
                     drawn,
                     weight,
                     stamp,
@@ -94,7 +105,7 @@ def read(
                     scores=decode_scores(row.scores) if row.scores else {},
                 )
             )
-    return sorted(found, key=lambda example: (example.id, min(example.judged)))
+    return sorted(found, key=lambda example: (example.id, first_name(example.judged)))
 
 
 def count(db: Db) -> int:
@@ -123,9 +134,23 @@ def remove_of_cases(db: Db, ids: Collection[str], text_hashes: Collection[int]) 
     return list(db.scalars(delete(examples).where(same).returning(examples.c.id)))
 
 
+class _IssueIds(TypeDecorator[frozenset[int]]):
+    """A JSON list as a set. Thousands of rows may have the same long one, which is read once."""
+
+    impl, cache_ok = Text, True
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> frozenset[int]:
+        return _decode_ids(value or "[]")
+
+
+_decode_ids = lru_cache(64)(msgspec.json.Decoder(frozenset[int]).decode)
+
+
 def _by_case(db: Db, *conditions: Any) -> Iterator[tuple[str, list[Row[Any]]]]:
     """Each case's id and rows, newest first."""
-    rows = select(examples).where(*conditions).order_by(examples.c.id, examples.c.number.desc())
+    judged = type_coerce(cast(examples.c.judged, Text), _IssueIds()).label("judged")
+    rows = select(*(judged if each is examples.c.judged else each for each in examples.c))
+    rows = rows.where(*conditions).order_by(examples.c.id, examples.c.number.desc())
     for case_id, own in groupby(db.execute(rows), key=lambda row: row.id):
         yield case_id, list(own)
 

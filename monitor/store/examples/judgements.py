@@ -5,7 +5,7 @@ any of its parts is, and "no" only where all of them are. Each function takes th
 newest first.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import Any, NamedTuple
 
 from sqlalchemy import Row
@@ -19,8 +19,8 @@ class Standing(NamedTuple):
     """What one row still says."""
 
     row: Row[Any]
-    labels: set[int]
-    judged: set[int]
+    labels: Set[int]
+    judged: Set[int]
     drawn: Drawn
     weight: float
 
@@ -57,12 +57,15 @@ class Merges:
 
     def standing(self, rows: Rows) -> list[Standing]:
         """For each issue the newest judgement, with a merged issue's in place of its parts'."""
+        if len(rows) == 1 and not self._merged and not (row := rows[0]).either_of:
+            # The usual case, without copying what may be a thousand issues.
+            yes_and_judged = row.judged.intersection(row.labels), row.judged
+            return [Standing(row, *yes_and_judged, row.drawn, row.weight)]
         found: dict[tuple[int, Drawn, float], Standing] = {}
 
         def keep(row: Row[Any], yes: set[int], judged: set[int], how: tuple[Drawn, float]) -> None:
-            kept = found.setdefault((row.number, *how), Standing(row, set(), set(), *how))
-            kept.labels.update(yes)
-            kept.judged.update(judged)
+            kept = found.get((row.number, *how)) or Standing(row, set(), set(), *how)
+            found[row.number, *how] = Standing(row, kept.labels | yes, kept.judged | judged, *how)
 
         seen: set[int] = set()
         of_parts: dict[int, tuple[Row[Any], bool]] = {}
