@@ -90,7 +90,8 @@ def rank_issues(
         )
         return _in_order(history, by, described(figures), before, tested(None))
 
-    now, then = (_Draft(history, settings, each, segment) for each in (day, earlier[-1]))
+    now = _Draft(history, settings, day, segment, needs_all=True)
+    then = _Draft(history, settings, earlier[-1], segment, needs_all=by == "change")
     changes = tested(None) if by == "change" else dict.fromkeys(now.figures, 0.0)
     current: set[int] = set()
     while True:
@@ -108,17 +109,26 @@ class _Draft:
     """A window's figures as they were last stored, of which some can be brought up to date."""
 
     def __init__(
-        self, history: History, settings: TrendSettings, day: int, segment: Segment | None
+        self,
+        history: History,
+        settings: TrendSettings,
+        day: int,
+        segment: Segment | None,
+        *,
+        needs_all: bool,
     ) -> None:
-        self._history, self._settings, self._day = history, settings, day
+        """Where nothing is stored, it estimates every issue with `needs_all`, and else none yet."""
+        self._history, self._settings, self._day, self._segment = history, settings, day, segment
         is_stored = segment is None and history.was_estimated_with(settings)
         found = _stored_figures(history, day) if is_stored else {}
-        self._is_current = not found or history.has_estimates(settings, day)
-        self.figures = found or window_figures(history, settings, day, segment)
+        self._is_current = history.has_estimates(settings, day) if found else needs_all
+        if needs_all and not found:
+            found = window_figures(history, settings, day, segment)
+        self.figures = found
 
     def renew(self, issue_ids: set[int]) -> None:
         if not self._is_current:
-            query = Query(issue_ids, self._day, self._day)
+            query = Query(issue_ids, self._day, self._day, self._segment)
             new = _new_figures(self._history, self._settings, query)
             volume = {"cases": next(iter(new.values()))["cases"]} if new else {}
             self.figures = {issue: own | volume for issue, own in self.figures.items()} | new

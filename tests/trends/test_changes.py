@@ -73,3 +73,8 @@ def test_a_page_of_many_issues_is_current_before_the_refresh(store, settings, mo
     assert paged[:2] == whole[:2]
     assert paged[2].figures["cases"] == whole[2].figures["cases"]
     assert paged[2].figures["high"] != whole[2].figures["high"]
+
+    with store.reading() as db:
+        history = require_history(db)
+        asked = history, settings.trends, day, "count", history.segments[0]
+        assert rank_issues(*asked, lambda ranked: ranked[:2])[:2] == rank_issues(*asked)[:2]

@@ -1,6 +1,7 @@
 """Recommending a method, and keeping the choice of one in the store."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -19,6 +20,8 @@ from monitor.trends.method import KEPT_METHOD, ChosenBy, chosen_by, kept_method,
 
 _TAKE_RECOMMENDED = "take_recommended_method"
 """A fact: the first model's recommended method is to be kept, once there is such a model."""
+_recommend = lru_cache(2)(recommend)
+"""Every load of the overview asks, and it is slow for a thousand issues."""
 
 
 @dataclass(frozen=True)
@@ -51,9 +54,9 @@ def recommended_for(history: History, settings: TrendSettings) -> Recommendation
     """For the median size of this history's windows."""
     volume = history.volume()
     if not volume.any():
-        return recommend(history.model.issues, tuning.USUAL_WINDOW_CASES)
+        return _recommend(history.model.issues, tuning.USUAL_WINDOW_CASES)
     sizes = np.convolve(volume, np.ones(min(settings.window_days, len(volume))), "valid")
-    return recommend(history.model.issues, round(float(np.median(sizes[sizes > 0]))))
+    return _recommend(history.model.issues, round(float(np.median(sizes[sizes > 0]))))
 
 
 def keep_method(
