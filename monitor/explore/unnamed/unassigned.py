@@ -71,8 +71,8 @@ def read_unassigned(
     count = max((row["cases"] for row in figures.values()), default=0)
     remainder = remainder_of(history, over_days, figures, days)
     share = remainder.share if remainder else 0.0 if over_days.exclusive else 1.0
-    if sample := drawn_before(history.number, count) or []:
-        return Unassigned(days, count, share * count, history.number, sample, [])
+    if (earlier := drawn_before(history.number, count)) is not None:
+        return Unassigned(days, count, share * count, history.number, earlier, [])
     if not (drawn := draw(round(SAMPLE / max(share, SAMPLE / _MOST_READ)))):
         return None
 

@@ -66,7 +66,7 @@ def _look_up(
 ) -> tuple[Ints, Ints, NDArray[np.uint8], Ints]:
     """Each token's key or _MISSED, and where each text's tokens end.
 
-    Also the missed tokens between spaces, and for each its slot (-1 if too long) and its halves.
+    Also the missed tokens between spaces, and for each its halves and its slot (-1 if too long).
     """
     keys, entries = np.empty(len(data) // 2, np.int64), np.empty((len(data) // 2, 3), np.int64)
     ends, missed = np.empty_like(text_ends), np.empty_like(data)
@@ -87,8 +87,10 @@ def _look_up(
                 keys[count] = table[slot, 2]
             else:
                 keys[count] = _MISSED
-                entries[misses] = slot if size <= _LONGEST_IN_TABLE else -1, high, low
-                missed[used : used + size + 1] = data[start:at]
+                entries[misses, 0], entries[misses, 1] = high, low
+                entries[misses, 2] = slot if size <= _LONGEST_IN_TABLE else -1
+                for offset in range(size + 1):  # Assigning a slice takes seconds to compile.
+                    missed[used + offset] = data[start + offset]
                 misses, used = misses + 1, used + size + 1
             count += 1
         ends[row] = count
@@ -100,9 +102,10 @@ def _remember(entries: Ints, sizes: Ints, keys: Ints, table: Ints) -> None:
     """Put the missed tokens that have just one key in the table, in place of what was there."""
     at = 0
     for miss in range(len(entries)):
-        slot, high, low = entries[miss]
+        slot = entries[miss, 2]
         if slot >= 0 and sizes[miss] == 1:
-            table[slot] = high, low, keys[at]
+            table[slot, 0], table[slot, 1] = entries[miss, 0], entries[miss, 1]
+            table[slot, 2] = keys[at]
         at += sizes[miss]
 
 
@@ -118,8 +121,9 @@ def _distinct_keys(keys: Ints, ends: Ints, sizes: Ints, more: Ints) -> tuple[Int
             if key != _MISSED:
                 own[stop], stop = key, stop + 1
                 continue
-            own[stop : stop + sizes[miss]] = more[at : at + sizes[miss]]
-            stop, at, miss = stop + sizes[miss], at + sizes[miss], miss + 1
+            for _ in range(sizes[miss]):
+                own[stop], stop, at = more[at], stop + 1, at + 1
+            miss += 1
         slots = 2 * (stop - count)
         for key in own[count:stop]:
             slot = (key & 0xFFFFFFFF) * slots >> 32
