@@ -1,7 +1,7 @@
 """The made-up cases, and the commands that make a kept store of them.
 
 The store ends with three models. Model 1 was trained before any case came, and is archived. Model 2
-is model 1 corrected by an audit, and is the previous one. Model 3 is active, and was trained after
+also has the labels of an audit, and is the previous one. Model 3 is active, and was trained after
 `display` was merged into `screen` and `delivery` was retired. No text says anything about `luck`,
 so no model can estimate it. `screen` surges in the last days, which leaves an alert open. The
 surge is in new wording, so the scores drift and a group emerges.
@@ -88,6 +88,8 @@ def _make_the_store():
     command(f"monitor ingest {write('edits.jsonl', edits)}")
     command(f"monitor forget --id {FORGOTTEN['id']}")
     command(f"monitor audit {write('audit.jsonl', examples('', range(14, 24), 12))}")
+    if len(json.loads(command("monitor models --format json"))) == 1:
+        command("monitor train")  # Only in format 1 did an audit make a model.
     while_serving(_merge)
     command("monitor train --retire delivery")
     # An example that named the retired issue would bring it back.
