@@ -60,6 +60,8 @@ class Plan:
     kills: int = 54
     freeze_seconds: float = FROZEN_SECONDS + 10
     """Past the group's session timeout, and by default past the database's patience too."""
+    poll_seconds: float = 0.25
+    """Between the reader's looks at the view and the gauges."""
     episodes: bool = False
     """Whether to check the alerts too, which takes two minutes or so of waiting for leases."""
 
@@ -201,7 +203,7 @@ def run_trial(
         )
         trial = Trial(plan, fleet, kafka, running)
         card.heading(f"{plan.cases:,} cases to {plan.workers} workers")
-        with Reader(trial.store, trial.workers, MODEL_ISSUES) as reader:
+        with Reader(trial.store, trial.workers, MODEL_ISSUES, plan.poll_seconds) as reader:
             trial.send(0.04 + trial.leading / len(trial.stream.messages))
             trial.drain()
             trial.finish(trial.train(1))

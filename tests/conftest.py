@@ -8,10 +8,11 @@ from pathlib import Path
 import hypothesis
 import pytest
 
-from monitor.cli.app import main
+from monitor.cli.app import collect_garbage_less_often, main
 from monitor.config import Settings
 from monitor.store.engine.database import open_store
 
+collect_garbage_less_often()
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
 
@@ -27,7 +28,6 @@ def pytest_xdist_auto_num_workers():
 def pytest_collection_finish():
     """Spares the garbage collector from going through all the imported modules again and again."""
     gc.freeze()
-    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)

@@ -30,18 +30,22 @@ class Reader(threading.Thread):
     """
 
     def __init__(
-        self, store: Store, workers: Sequence[Worker], issues: Mapping[int, frozenset[str]]
+        self,
+        store: Store,
+        workers: Sequence[Worker],
+        issues: Mapping[int, frozenset[str]],
+        pause: float,
     ) -> None:
         super().__init__()
         self._store, self._workers, self._issues = store, workers, issues
-        self._done = threading.Event()
+        self._done, self._pause = threading.Event(), pause
         self.answers: Counter[int] = Counter()
         """By model."""
         self.faults: list[str] = []
 
     def run(self) -> None:
         try:
-            while not self._done.wait(0.25):
+            while not self._done.wait(self._pause):
                 self._read_view()
                 for worker in self._workers:
                     gauges = [s.labels for s in worker.samples() if s.name == "trend_issue_status"]

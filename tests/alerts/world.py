@@ -18,12 +18,16 @@ NOWHERE = "http://127.0.0.1:9/"
 on_sqlite = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 
 
+def fill(store, settings):
+    tickets.fill(store, settings, tickets.cases(range(21), 60, USUAL))
+
+
 class World:
     """A store with a model and three calm weeks. Days are counted from the first."""
 
     def __init__(self, store, settings):
+        """`store` has been through `fill`."""
         self.store, self.base, self.clock = store, settings, Clock()
-        tickets.fill(store, settings, tickets.cases(range(21), 60, USUAL))
         self.go_to(21)
         self.restart()
 

@@ -76,6 +76,8 @@ def test_every_panel_has_data_counted_once_and_a_retrain_changes_the_past(
 ):
     topic = f"demo-{tmp_path.name}"
     more = {
+        # No panel shows the past's emerging issues, and scanning for them is slow.
+        "emerging": {"history_days": 1},
         "web": {"metrics_token": TOKEN},
         "receivers": [{"kind": "alertmanager", "url": alertmanager.url}],
     }

@@ -27,7 +27,7 @@ PATIENCE_MS = 120_000
 def browser():
     """Not for the whole session: Playwright's event loop would be in other tests' way."""
     with skipping_if_missing():
-        chromium = find_program("chromium", "chromium-browser")
+        chromium = find_program("chromium-headless-shell", "chromium", "chromium-browser")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)

@@ -4,7 +4,7 @@ from faults import SESSION_SECONDS, Plan, run_trial
 from harness.scorecard import Scorecard
 from tests.servers.postgres import Postgres
 
-SHORT = Plan(cases=4000, workers=2, kills=3, freeze_seconds=SESSION_SECONDS + 1)
+SHORT = Plan(cases=4000, workers=2, kills=3, freeze_seconds=SESSION_SECONDS + 1, poll_seconds=1)
 
 
 def test_every_case_is_counted_once_on_postgresql_through_crashes(kafka, postgres, tmp_path):
