@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -103,17 +104,16 @@ def next_batch(
     for afresh in (False, True):
         if (pool := pool_of(store, seed, now, afresh=afresh)) is None:
             return Batch([], judged, None)
-        ranking = None
-        if issue.description or any(example.labels for example in judged):
-            guess = pool.guess(issue.description or "", embed, partial(_texts, store))
-            ranking = pool.rank(guess, learned_from(judged))
         if not limit:
-            return Batch([], judged, ranking)
+            return Batch([], judged, _ranking(store, pool, issue, judged, embed))
         # Each batch adds `limit` to these cases, so the next batch takes the next part.
         turn = (len(judged) + len(skip)) // limit
+        with ThreadPoolExecutor(1) as meanwhile:
+            others = meanwhile.submit(_other_texts, store, pool, turn)
+            ranking = _ranking(store, pool, issue, judged, embed)
+        candidates = _candidates(pool, ranking, others.result())
+        draws = draw_cases(candidates, judged, matches, skip, limit, seed + issue_id)
         with store.reading() as db:
-            candidates = _candidates(db, pool, ranking, turn)
-            draws = draw_cases(candidates, judged, matches, skip, limit, seed + issue_id)
             cards = _cards(db, draws)
         # Otherwise some of the pool's cases have been forgotten since it was made.
         if len(cards) == len(draws):
@@ -191,10 +191,23 @@ def _open_issue(db: Db, issue_id: int) -> Issue:
     return issue
 
 
-def _candidates(db: Db, pool: Pool, ranking: Ranking | None, turn: int) -> Candidates:
-    """The pool and all other stored cases, or in a large store another part of them each turn."""
-    has_others = browsing.count_up_to(db, len(pool.ids) + 1) > len(pool.ids)
-    texts = part_in_turn(db, MOST_RANKED, turn) if has_others else {}
+def _ranking(
+    store: Store, pool: Pool, issue: Issue, judged: Sequence[Example], embed: Embed | None
+) -> Ranking | None:
+    if not issue.description and not any(example.labels for example in judged):
+        return None
+    guess = pool.guess(issue.description or "", embed, partial(_texts, store))
+    return pool.rank(guess, learned_from(judged))
+
+
+def _other_texts(store: Store, pool: Pool, turn: int) -> dict[str, str]:
+    """Where the pool lacks some cases: all of them, or in a large store another part each turn."""
+    with store.reading() as db:
+        has_others = browsing.count_up_to(db, len(pool.ids) + 1) > len(pool.ids)
+        return part_in_turn(db, MOST_RANKED, turn) if has_others else {}
+
+
+def _candidates(pool: Pool, ranking: Ranking | None, texts: dict[str, str]) -> Candidates:
     others = sorted(texts.keys() - pool.ids)
     ids = pool.ids + others
     if ranking is None:

@@ -14,9 +14,11 @@ from monitor.store.cases.newest import newest_by_midnight
 from monitor.store.engine.database import Db
 from monitor.store.examples import examples
 from monitor.store.models import bins
+from monitor.trends.estimates import Query, estimate_windows
 from monitor.trends.history import History, open_history
-from monitor.trends.ranking import window_figures
+from monitor.trends.known.labels import LabelBook
 from monitor.trends.remainder import claims, remainder_of
+from monitor.trends.windows import sliding
 
 SAMPLE = 4000
 """A group of 1% has 40 cases in it, and the encoder reads it in well under a minute."""
@@ -67,7 +69,9 @@ def read_unassigned(
         return Unassigned(days, count, count, None, sample, []) if sample else None
 
     over_days = settings.trends.model_copy(update={"window_days": len(days)})
-    figures = window_figures(history, over_days, days[-1])
+    book, window = LabelBook(history, over_days, costs=False), sliding(days[-1:], len(days))
+    found = estimate_windows(history, over_days, Query(), window, days.stop, book)
+    figures = {series.issue_id: series.estimates.row(0) for series in found}
     count = max((row["cases"] for row in figures.values()), default=0)
     remainder = remainder_of(history, over_days, figures, days)
     share = remainder.share if remainder else 0.0 if over_days.exclusive else 1.0

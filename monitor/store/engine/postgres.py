@@ -7,8 +7,9 @@ server connection, which other products use too.
 import re
 import zlib
 from contextlib import suppress
+from typing import Any
 
-from sqlalchemy import Connection, create_engine, make_url, text
+from sqlalchemy import Connection, create_engine, event, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError, InterfaceError, OperationalError
 
 from monitor.errors import ConflictError, MonitorError, StoreError, UnavailableError, UsageError
@@ -25,6 +26,7 @@ _CONNECTION = {
     "keepalives_interval": "5",
     "keepalives_count": "3",
 }
+_BINARY = 1
 _PLANNER = "SET LOCAL random_page_cost = 1.1; SET LOCAL jit = off"
 """By default it reads a whole table to find a batch's ids, and compiles queries that are quick."""
 _UNIQUE_VIOLATION, _DEADLOCK, _SERIALIZATION = "23505", "40P01", "40001"
@@ -41,6 +43,14 @@ def schema_name(product: str) -> str:
     """
     plain = re.sub("[^a-z0-9]", "_", product.lower())
     return f"monitor_{plain}" + ("" if plain == product else f"_{zlib.crc32(product.encode()):08x}")
+
+
+def _choose_format(
+    _db: Connection, cursor: Any, _sql: str, _values: Any, context: Any, _many: bool
+) -> None:
+    """A statement with the option `binary` gets its bytes as they are, and not in hexadecimal."""
+    if context.execution_options.get("binary"):
+        cursor.format = _BINARY
 
 
 class Postgres:
@@ -65,6 +75,7 @@ class Postgres:
             )
         except ImportError:
             raise MonitorError('PostgreSQL needs an extra: pip install ".[postgres]"') from None
+        event.listen(self.engine, "before_cursor_execute", _choose_format)
 
     def begin(self, db: Connection, *, write: bool) -> None:
         if write:

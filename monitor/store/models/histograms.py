@@ -60,7 +60,7 @@ _SPAN = union_all(
         )
         for table in _WITH_PENDING
     )
-)
+).execution_options(binary=True)
 
 
 class Layer(IntEnum):

@@ -26,9 +26,14 @@ from monitor.trends.tags.book import TagBook
 class LabelBook:
     """The labels of one history's issues. Valid while the history is."""
 
-    def __init__(self, history: History, settings: TrendSettings, *, held: bool = False) -> None:
-        """With `held`, as it would be if the examples that are held back counted too."""
-        self._history, self._settings = history, settings
+    def __init__(
+        self, history: History, settings: TrendSettings, *, held: bool = False, costs: bool = True
+    ) -> None:
+        """With `held`, as it would be if the examples that are held back counted too.
+
+        Without `costs` it is quicker, and reads as if no case had one.
+        """
+        self._history, self._settings, self._costs = history, settings, costs
         self._columns = {issue.id: column for column, issue in enumerate(history.model.issues)}
         self._withdrawn = withdrawn_audits(history.db, history.number)
         self.labelled = read_labelled(history)
@@ -47,8 +52,8 @@ class LabelBook:
         days = history.days if days is None else days
         samples = daily_samples(history, days, issue_ids)
         wholes = history.daily(issue_ids, None, days, costs=False, since=since) if segment else None
-        tags = self.tags.daily(issue_ids, segment, days)
-        for issue, daily in history.daily(issue_ids, segment, days, since=since):
+        tags = self.tags.daily(issue_ids, segment, days, costs=self._costs)
+        for issue, daily in history.daily(issue_ids, segment, days, costs=self._costs, since=since):
             labels = Labels(
                 fresh=self.fresh(issue),
                 known=self.known(issue, days, segment),
