@@ -14,6 +14,7 @@ from monitor.quantify.histograms import BINS, Bins, Floats
 from monitor.quantify.platt import sigmoid
 
 _LEAST_SHARE = 1e-9
+_WIDEST_LEVEL, _BISECTIONS = 200, 44
 _SURE = 0.5
 
 
@@ -22,18 +23,15 @@ def memberships(bins: Bins, calibrations: Sequence[Calibration], shares: Floats)
 
     `bins` has that shape too, and at least one case.
     """
-    from scipy.optimize import brentq
-
-    def excess(level: float, histogram: Floats, log_ratio: Floats, share: float) -> float:
-        return float(histogram @ sigmoid(log_ratio + level) - share)
-
-    found = np.empty(bins.shape)
-    for column, calibration in enumerate(calibrations):
-        histogram = np.bincount(bins[:, column], minlength=BINS) / len(bins)
-        share = np.clip(shares[column], _LEAST_SHARE, 1 - _LEAST_SHARE)
-        level = brentq(excess, -200, 200, (histogram, calibration.log_ratio, share))
-        found[:, column] = sigmoid(calibration.log_ratio + level)[bins[:, column]]
-    return found
+    log_ratios = np.array([each.log_ratio for each in calibrations]).reshape(-1, BINS)
+    histograms = np.array([np.bincount(own, minlength=BINS) for own in bins.T]).reshape(-1, BINS)
+    outside = len(bins) * (1 - np.clip(shares, _LEAST_SHARE, 1 - _LEAST_SHARE))
+    # Every issue's level, in log-odds, is bisected at once.
+    ratios, levels = np.exp(log_ratios), np.zeros(len(calibrations))
+    for step in _WIDEST_LEVEL / 2 ** np.arange(1, _BISECTIONS):
+        expected = (histograms / (1 + ratios * np.exp(levels)[:, None])).sum(axis=1)
+        levels += np.where(expected > outside, step, -step)
+    return sigmoid(log_ratios + levels[:, None])[np.arange(len(levels)), bins]
 
 
 def share_in_no_issue(

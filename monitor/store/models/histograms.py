@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
-from functools import partial
 from operator import add
 from typing import Any, NamedTuple
 
@@ -40,6 +39,8 @@ OTHER = "(other)"
 ERASED = ""
 """Stands in a model for a value that only forgotten cases had. No case has an empty value."""
 
+_UNPACKED_AT_ONCE = 12_000
+"""Issues times days, which bounds the memory of a read."""
 _KEY = ("segment", "block", "day")
 _WITH_PENDING = (histograms, pending_histograms)
 _DAYS: CompoundSelect[*tuple[Any, ...]] = union_all(
@@ -219,9 +220,10 @@ def read_daily(
     for block, wanted in blocks.items():
         rows = _read_span(db, model, segment, [layer + block], span)
         offsets = [column % BLOCK_ISSUES for column in wanted]
-        unpack = partial(packing.unpack, wanted=range(offsets[0], offsets[-1] + 1), costs=costs)
-        stored = [(day - span.start, unpack(packed)) for (_, _, day), packed in rows.items()]
-        yield from zip(wanted, _by_issue(stored, offsets, len(span)), strict=True)
+        at_once = _UNPACKED_AT_ONCE // (len(rows) + 1) + 1
+        for first in range(0, len(wanted), at_once):
+            some = slice(first, first + at_once)
+            yield from zip(wanted[some], _by_issue(rows, offsets[some], span, costs), strict=True)
 
 
 def read_sum(db: Db, model: int, segment: int, block: int, span: range) -> Ints:
@@ -255,21 +257,17 @@ def read_totals(
 
 
 def _by_issue(
-    stored: list[tuple[int, packing.Cells]], offsets: list[int], length: int
+    stored: Mapping[HistogramKey, bytes], offsets: list[int], span: range, costs: bool
 ) -> Iterator[Histograms]:
-    bounds = np.arange(BLOCK_ISSUES + 1) * BINS
-    splits = [cells.columns.searchsorted(bounds).tolist() for _, cells in stored]
-    has_costs = any(len(cells.values) > 1 for _, cells in stored)
+    """For some issues of one block, given by their places in it."""
+    wanted = range(offsets[0], offsets[-1] + 1)
+    cells = packing.DaysOfCells(packing.unpack(one, wanted, costs=costs) for one in stored.values())
+    rows = np.array([day - span.start for _, _, day in stored], np.intp)
     for offset in offsets:
-        dense = np.zeros((5 if has_costs else 1, length, BINS), np.int64)
-        for (row, cells), split in zip(stored, splits, strict=True):
-            own = slice(split[offset], split[offset + 1])
-            values = cells.values[:, own]
-            dense[: len(values), row, cells.columns[own] - offset * BINS] = values
-        if has_costs:
-            yield Histograms(*packing.in_real_units(dense))
-        else:
-            yield Histograms.without_costs(dense[0])
+        days, bins, values = cells.of_issue(offset)
+        dense = np.zeros((4, len(span), BINS))
+        dense[: len(values), rows[days], bins] = values
+        yield Histograms(*dense)
 
 
 def _read_span(

@@ -9,6 +9,7 @@ that is not all zero, and those columns as little-endian int64, regrouped by byt
 """
 
 import threading
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -39,6 +40,31 @@ class Cells(NamedTuple):
     issues: int
     columns: NDArray[np.intp]
     values: Ints
+
+
+class DaysOfCells:
+    """Many days' cells of one block, from which one issue's at a time are taken."""
+
+    def __init__(self, days: Iterable[Cells]) -> None:
+        self._days = list(days)
+        planes = max((len(cells.values) for cells in self._days), default=1)
+        for at, cells in enumerate(self._days):
+            if missing := planes - len(cells.values):
+                self._days[at] = cells._replace(values=np.pad(cells.values, ((0, missing), (0, 0))))
+        bounds = np.arange(BLOCK_ISSUES + 1) * BINS
+        splits = [cells.columns.searchsorted(bounds) for cells in self._days]
+        self._splits = np.array(splits, np.intp).reshape(-1, len(bounds))
+
+    def of_issue(self, offset: int) -> tuple[Ints, Ints, Floats]:
+        """For each of its cells: the day's position, the bin, and the planes in real units."""
+        if not self._days:
+            return np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros((1, 0))
+        starts, stops = self._splits[:, offset], self._splits[:, offset + 1]
+        parts = list(zip(self._days, map(slice, starts.tolist(), stops.tolist()), strict=True))
+        columns = np.concatenate([cells.columns[own] for cells, own in parts])
+        values = np.concatenate([cells.values[:, own] for cells, own in parts], axis=1)
+        real = in_real_units(values) if len(values) > 1 else values.astype(float)
+        return np.arange(len(parts)).repeat(stops - starts), columns - offset * BINS, real
 
 
 def cost_planes(costs: list[int | None]) -> Ints:
