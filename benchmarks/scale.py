@@ -218,6 +218,7 @@ def many_issues(card: Scorecard, postgres: Postgres | None, cases: int) -> None:
     pages = requests_by_page()
     with filled(card, postgres, cases, 1_000, 5_000) as site, serving(site) as client:
         shown = ("a scrape", "the overview", "an issue's page", "the cases behind a week")
+        shown += ("the list of issues, for a menu or a parent's line",)
         time_pages(card, client, {page: pages[page] for page in shown})
         for page in ("the overview of a segment", "compare"):
             card.note(f"{page}: first time", seconds_to_load(client, pages[page]), "s")

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 
-from monitor import metrics
+from monitor import metrics, priority
 from monitor.alerts.delivery import deliveries
 from monitor.alerts.digest.sending import Digester
 from monitor.alerts.evaluator import Evaluator
@@ -106,6 +106,7 @@ class Runner:
     def _keep_running(self, stage: Stage) -> None:
         failures = 0
         while not self._stopping.is_set():
+            priority.begin_step()
             try:
                 with metrics.STAGE_SECONDS.labels(stage.name).time():
                     pause = stage.step()

@@ -11,7 +11,7 @@ def requests_by_page() -> dict[str, list[str]]:
     """Each page's paths, for a store made from `scale_input`."""
     day = date.today() - timedelta(days=10)
     week = f"from={day - timedelta(days=6)}&to={day}"
-    issue = ["issues/1", "issues", "events", "overview?issue=1", "trends?issue=1"]
+    issue = ["bases", "issues/1", "events", "overview?issue=1", "trends?issue=1"]
     issue += ["issues/1/alerts", "issues/1/audits"]
     models = ["method", "training", "models", "examples/days", "models/2", "scorer"]
     pages = {
@@ -28,6 +28,7 @@ def requests_by_page() -> dict[str, list[str]]:
     panels = {
         "the segment table": ["segments/table?field=os"],
         "the cases behind a week": [f"behind?issue=1&{week}"],
+        "the list of issues, for a menu or a parent's line": ["issues"],
         "alerts": ["alerts/open", "alerts", "silences"],
         "emerging": ["emerging"],
         "labelling cards": ["issues/1", "labelling/next?issue=1"],

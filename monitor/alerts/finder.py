@@ -15,6 +15,7 @@ from monitor.cases.base import Base
 from monitor.cases.days import SECOND, day_at, day_start
 from monitor.config import AlertSettings, Settings
 from monitor.errors import NotFoundError
+from monitor.priority import give_way
 from monitor.quantify.change import Moments
 from monitor.quantify.histograms import Floats
 from monitor.store import bases
@@ -99,14 +100,12 @@ class EpisodeFinder:
         for issue_id, own_inputs in inputs.items():
             if name := own[issue_id].per:
                 divide_by_base(own_inputs, per[name], history.days, trends.window_days)
-        found: dict[int | None, list[Episode]] = {
-            issue.id: rules.change_episodes(
+        found: dict[int | None, list[Episode]] = {}
+        for issue in (each for each in history.model.issues if each.id in moments):
+            give_way()
+            found[issue.id] = rules.change_episodes(
                 moments[issue.id], issue, own[issue.id], by_tags=issue.id in by_tags
-            )
-            + rules.estimate_episodes(inputs[issue.id], trends.window_days, own[issue.id])
-            for issue in history.model.issues
-            if issue.id in moments
-        }
+            ) + rules.estimate_episodes(inputs[issue.id], trends.window_days, own[issue.id])
         return FoundEpisodes(found, moments, history.days.start)
 
     def _read_changed_days(

@@ -17,6 +17,7 @@ from monitor.cases.example import issue_key
 from monitor.config import TrendSettings
 from monitor.errors import NotFoundError, UsageError
 from monitor.model.frozen import IssueModel, Model
+from monitor.priority import give_way
 from monitor.quantify.histograms import Histograms, Ints
 from monitor.store.engine.database import Db
 from monitor.store.examples import fresh, issues
@@ -168,6 +169,7 @@ class History:
         for column, daily in histograms.read_daily(
             self.db, self.number, number, columns, days, costs=costs, layer=layer
         ):
+            give_way()
             if before:
                 daily.cases[0] += before[column]
             yield self.model.issues[column], daily

@@ -1,12 +1,14 @@
 """Puts the routes together, each behind the role that it needs."""
 
 import time
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import nullcontext
 from functools import cache
 from importlib.metadata import version
 
-from fastapi import APIRouter, Depends, FastAPI
+from fastapi import APIRouter, Depends, FastAPI, Request
 
+from monitor import priority
 from monitor.cases.days import Clock
 from monitor.config import Settings
 from monitor.pipeline.sources.webhooks import open_webhooks
@@ -93,6 +95,12 @@ def create_app(
     return app
 
 
+async def _put_reading_first(request: Request) -> AsyncIterator[None]:
+    """Not writing, or a steady stream of posted cases would hold up their own estimates."""
+    with priority.answering() if request.method == "GET" else nullcontext():
+        yield
+
+
 @cache
 def _routes() -> APIRouter:
     """They are slow to prepare and hold no state, so all of a process's apps share them."""
@@ -100,11 +108,12 @@ def _routes() -> APIRouter:
         generate_unique_id_function=lambda route: route.name,
         responses={"4XX": {"model": Problem}, "5XX": {"model": Problem}},
     )
-    checks = [Depends(guard_api), Depends(refuse_repeats)]
+    first = Depends(_put_reading_first)
+    checks = [Depends(guard_api), Depends(refuse_repeats), first]
     for router in _API:
         routes.include_router(router, prefix="/api", dependencies=checks)
     for router in (gauges.router, remote_read.router):
-        routes.include_router(router, dependencies=[Depends(guard_metrics)])
+        routes.include_router(router, dependencies=[Depends(guard_metrics), first])
     routes.include_router(health.router)
     routes.include_router(webhooks.router)
     routes.include_router(sign_in.router)

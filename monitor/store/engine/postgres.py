@@ -27,8 +27,11 @@ _CONNECTION = {
     "keepalives_count": "3",
 }
 _BINARY = 1
-_PLANNER = "SET LOCAL random_page_cost = 1.1; SET LOCAL jit = off"
-"""By default it reads a whole table to find a batch's ids, and compiles queries that are quick."""
+_PLANNER = (
+    "SET LOCAL random_page_cost = 1.1;"  # Or it reads a whole table to find a batch's ids.
+    " SET LOCAL cursor_tuple_fraction = 1;"  # Our cursors are read to the end.
+    " SET LOCAL jit = off"  # Compiling would take longer than our queries do.
+)
 _UNIQUE_VIOLATION, _DEADLOCK, _SERIALIZATION = "23505", "40P01", "40001"
 _LOCK_TIMEOUT, _IDLE_TIMEOUT, _DISK_FULL, _NOT_PERMITTED = "55P03", "25P03", "53100", "42501"
 _READ_ONLY, _UNTRANSLATABLE = "25006", "22P05"

@@ -42,7 +42,7 @@ def listed(db: Db) -> list[Issue]:
 
 
 def names(db: Db) -> dict[int, str]:
-    return {issue.id: issue.name for issue in listed(db)}
+    return dict(db.execute(select(issues.c.id, issues.c.name).order_by(issues.c.id)).all())
 
 
 def get(db: Db, issue_id: int) -> Issue:
