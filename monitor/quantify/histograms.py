@@ -62,6 +62,8 @@ def running_sums(daily: Floats) -> Floats:
 
 def _by_running_sums(plane: Floats, starts: Ints, stops: Ints) -> Floats:
     """Exact for whole numbers."""
+    if len(starts) == 1:
+        return _row_by_row(plane, starts, stops)
     if not plane.any():
         return np.zeros((len(starts), BINS))
     running = running_sums(plane)

@@ -14,6 +14,7 @@ from monitor.quantify.estimates import Estimates
 from monitor.quantify.figures import FIGURES
 from monitor.quantify.histograms import Bools, Ints
 from monitor.quantify.stream.consistency import within
+from monitor.store.models.past import STEP_DAYS
 from monitor.trends.history import History, Segment
 from monitor.trends.known.labels import LabelBook
 from monitor.trends.known.model_labels import model_label_use
@@ -40,7 +41,6 @@ COLUMNS = (
 )
 """Of a listing of trends. Programs read CSV by position, so a new column goes last."""
 _STRAY_WINDOWS_AT_ONCE = 366
-_SUM_MOVES_DAYS = 16
 
 
 @dataclass(frozen=True)
@@ -177,7 +177,7 @@ def _estimate_alone(
         else:
             # The days before go into one row. It moves seldom, so that their sum can be kept.
             before = min(book.first_day_told_apart(issue, start) for issue in issues) - 1
-            if (summed_to := before - before % _SUM_MOVES_DAYS) > first:
+            if (summed_to := before - before % STEP_DAYS) > first:
                 since, first = first, summed_to
     # Days after the last window are not read, so they cannot sway it.
     days = range(first, min(last + 1, max(history.days.stop, stop_day)))

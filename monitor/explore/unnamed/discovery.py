@@ -10,12 +10,13 @@ from monitor.cases.case import Case
 from monitor.config import Settings
 from monitor.explore.unnamed.naming import free_name, name_from, words_of
 from monitor.explore.unnamed.topics import Topic, find_topics
-from monitor.explore.unnamed.unassigned import Unassigned, read_unassigned
+from monitor.explore.unnamed.unassigned import Earlier, Unassigned, read_unassigned
 from monitor.model.scorers.scorer import CaseBatch, Embed
 from monitor.store.cases import cases
 from monitor.store.engine.database import Db, Store
 from monitor.store.examples import examples, fresh, issues
 from monitor.store.examples.issues import Issue
+from monitor.trends.method import in_force
 
 TYPICAL_CASES = 10
 """So many are shown with a group, and become the first examples of an issue made from it."""
@@ -68,6 +69,7 @@ class _Kept:
     asked: object
     model: int | None
     cases: int
+    share: float
     made: float
     ids: list[str]
     texts_hash: int
@@ -101,12 +103,15 @@ def discover(
 ) -> Discovery | None:
     """None if these days have no case with text. Blocks for seconds, and longer with `embed`."""
     with store.reading() as db:
-        asked = first_day, last_day, fresh.revision(db), bool(embed), settings.seed
+        chosen = in_force(db, settings.trends), bool(embed), settings.seed
+        asked = first_day, last_day, fresh.revision(db), chosen
         kept = _kept.get(store)
         earlier = kept.sample(db, asked, now) if kept else None
 
-        def drawn_before(model: int | None, count: int) -> list[Case] | None:
-            return earlier if kept and kept.stands_for(model, count) else None
+        def drawn_before(model: int | None, count: int) -> Earlier | None:
+            if kept and earlier is not None and kept.stands_for(model, count):
+                return Earlier(earlier, kept.share)
+            return None
 
         if (among := read_unassigned(db, settings, first_day, last_day, now, drawn_before)) is None:
             return None
@@ -141,8 +146,8 @@ def _group(among: Unassigned, asked: object, embed: Embed | None, seed: int, now
         for topic in topics
         if (words := words_of(topic.keys, [texts[at] for at in topic.members[:_CASES_SPELLED]]))
     ]
-    ids = [case.id for case in among.sample]
-    return _Kept(asked, among.model, among.cases, now, ids, hash(tuple(texts)), worded)
+    ids, share = [case.id for case in among.sample], among.in_no_issue / max(among.cases, 1)
+    return _Kept(asked, among.model, among.cases, share, now, ids, hash(tuple(texts)), worded)
 
 
 def _tracked(members: Collection[Case], accepted: Mapping[Issue, set[str]]) -> Issue | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -39,13 +40,19 @@ class Unassigned:
     """Some of the rest."""
 
 
+class Earlier(NamedTuple):
+    sample: list[Case]
+    share: float
+    """Of the cases that were then in no issue."""
+
+
 def read_unassigned(
     db: Db,
     settings: Settings,
     first_day: int | None,
     last_day: int | None,
     now: float,
-    drawn_before: Callable[[int | None, int], list[Case] | None] = lambda *_: None,
+    drawn_before: Callable[[int | None, int], Earlier | None] = lambda *_: None,
 ) -> Unassigned | None:
     """Both days are included, and by default all days are. None if they have no case with text.
 
@@ -65,18 +72,25 @@ def read_unassigned(
 
     if history is None:
         count = cases.count(db, start, stop)
-        sample = drawn_before(None, count) or [stored.case for stored in draw(SAMPLE)]
+        earlier = drawn_before(None, count)
+        sample = earlier.sample if earlier else [stored.case for stored in draw(SAMPLE)]
         return Unassigned(days, count, count, None, sample, []) if sample else None
+
+    totals = (each for each in history.stored_days if each.day in days)
+    count = sum(each.cases - history.unscored.get(each.day, 0) for each in totals)
+    earlier = drawn_before(history.number, count)
+    if earlier and first_day is None and last_day is None:
+        # All days' share is slow to estimate, and no other page has one that it must agree with.
+        return Unassigned(days, count, earlier.share * count, history.number, earlier.sample, [])
 
     over_days = settings.trends.model_copy(update={"window_days": len(days)})
     book, window = LabelBook(history, over_days, costs=False), sliding(days[-1:], len(days))
     found = estimate_windows(history, over_days, Query(), window, days.stop, book)
     figures = {series.issue_id: series.estimates.row(0) for series in found}
-    count = max((row["cases"] for row in figures.values()), default=0)
     remainder = remainder_of(history, over_days, figures, days)
     share = remainder.share if remainder else 0.0 if over_days.exclusive else 1.0
-    if (earlier := drawn_before(history.number, count)) is not None:
-        return Unassigned(days, count, share * count, history.number, earlier, [])
+    if earlier:
+        return Unassigned(days, count, share * count, history.number, earlier.sample, [])
     if not (drawn := draw(round(SAMPLE / max(share, SAMPLE / _MOST_READ)))):
         return None
 

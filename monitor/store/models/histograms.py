@@ -39,8 +39,8 @@ OTHER = "(other)"
 ERASED = ""
 """Stands in a model for a value that only forgotten cases had. No case has an empty value."""
 
-_UNPACKED_AT_ONCE = 12_000
-"""Issues times days, which bounds the memory of a read."""
+_UNPACKED_AT_ONCE = 25_000
+"""Issues times days times planes, which bounds the memory of a read."""
 _KEY = ("segment", "block", "day")
 _WITH_PENDING = (histograms, pending_histograms)
 _DAYS: CompoundSelect[*tuple[Any, ...]] = union_all(
@@ -220,7 +220,7 @@ def read_daily(
     for block, wanted in blocks.items():
         rows = _read_span(db, model, segment, [layer + block], span)
         offsets = [column % BLOCK_ISSUES for column in wanted]
-        at_once = _UNPACKED_AT_ONCE // (len(rows) + 1) + 1
+        at_once = _UNPACKED_AT_ONCE // (len(rows) * (packing.PLANES if costs else 1) + 1) + 1
         for first in range(0, len(wanted), at_once):
             some = slice(first, first + at_once)
             yield from zip(wanted[some], _by_issue(rows, offsets[some], span, costs), strict=True)

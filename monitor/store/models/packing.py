@@ -22,7 +22,7 @@ from monitor.quantify.histograms import BINS, Bins, Bools, Floats, Ints
 
 BLOCK_ISSUES = 32
 _HALF = 2.0**44
-_PLANES = 5
+PLANES = 5
 
 
 class _Codec(threading.local):
@@ -93,7 +93,7 @@ def pack_cases(bins: Bins, costs: Ints | None, sign: int, only: Bools | None = N
     used = cases != 0
     values = cases[used][None]
     if costs is not None and costs[0].any(where=True if only is None else only.any(axis=1)):
-        values = np.concatenate([values, np.zeros((_PLANES - 1, values.size), np.int64)])
+        values = np.concatenate([values, np.zeros((PLANES - 1, values.size), np.int64)])
         slots = (used.cumsum() - 1)[columns]
         for plane, amounts in zip(values[1:], costs, strict=True):
             np.add.at(plane, slots, amounts.repeat(issues)[counted])

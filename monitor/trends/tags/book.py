@@ -1,8 +1,9 @@
 """What the cases' own tags say about each issue, within the days and issues that they hold for."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import fields
+from functools import partial
 from itertools import repeat
 from typing import NamedTuple
 
@@ -13,11 +14,11 @@ from monitor.config import TagSettings, TrendSettings
 from monitor.errors import NotFoundError
 from monitor.model.frozen import IssueModel
 from monitor.quantify.change import Moments
-from monitor.quantify.histograms import Floats, Histograms, running_sums
+from monitor.quantify.histograms import Floats, Histograms, Ints, running_sums
 from monitor.quantify.stream.tags import Tags
 from monitor.store.cases import tagged
 from monitor.store.examples.span import Span
-from monitor.store.models import histograms
+from monitor.store.models import histograms, past
 from monitor.store.models.histograms import Layer
 from monitor.store.models.tag_meanings import columns_by_key, columns_of
 from monitor.trends.history import History, Segment
@@ -94,7 +95,7 @@ class TagBook:
         columns = [column for column, issue in enumerate(issues) if issue.id in wanted]
         if columns and len(windows):
             read = range(columns[0], columns[-1] + 1)
-            positive = self._sums(Layer.TAGGED_WITH_ISSUE, windows, segment, read)
+            positive = self._with_issue(windows, segment, read)
             with_tags = self._with_tags(windows, segment)
             for column in columns:
                 found[issues[column].id] = TagCounts(positive[:, column - read.start], with_tags)
@@ -155,24 +156,20 @@ class TagBook:
                 yield issue, Moments.of(daily.cases, issue.probability)
 
     def _with_tags(self, windows: Windows, segment: Segment | None) -> Floats:
-        """Every issue's histogram holds all the cases with tags, so the first one's will do."""
-        return self._sums(Layer.TAGGED, windows, segment, range(1))[:, 0]
-
-    def _sums(
-        self, layer: Layer, windows: Windows, segment: Segment | None, columns: range
-    ) -> Floats:
-        """(windows, columns). NaN for a window with none of the days on which tags hold."""
         history = self._history
+        own = history.db, history.info, history.stored_days, history.segment_number(segment)
+        return self._sums(windows, partial(past.cases_with_tags, *own))[:, 0]
+
+    def _with_issue(self, windows: Windows, segment: Segment | None, columns: range) -> Floats:
+        history = self._history
+        own = history.db, history.number, history.segment_number(segment), Layer.TAGGED_WITH_ISSUE
+        return self._sums(windows, partial(histograms.read_totals, *own, issues=columns))
+
+    def _sums(self, windows: Windows, read: Callable[[range], tuple[Ints, Ints]]) -> Floats:
+        """Of the daily totals that `read` gives. NaN for a window in which tags never hold."""
         first = np.maximum(windows.first, self._days.start)
         stop = np.minimum(windows.last + 1, self._days.stop)
-        days, totals = histograms.read_totals(
-            history.db,
-            history.number,
-            history.segment_number(segment),
-            layer,
-            range(int(first.min()), int(stop.max())),
-            columns,
-        )
+        days, totals = read(range(int(first.min()), int(stop.max())))
         running = running_sums(totals.astype(float))
         sums = running[days.searchsorted(stop)] - running[days.searchsorted(first)]
         return np.where((first < stop)[:, None], sums, np.nan)

@@ -4,6 +4,7 @@ import { chart } from "../chart/chart.js";
 import { legend } from "../chart/drawing.js";
 import { fill, h } from "../dom.js";
 import { dayNumber, days, methodName, percent, points, range, shortPercent, whole, withLongDays } from "../format.js";
+import { explain } from "../messages.js";
 import { badge, table } from "../parts.js";
 
 const FLAT_LINE = "flat_line";
@@ -21,7 +22,7 @@ export function backtestResult(found) {
   plot(first);
   return [
     h("p", withLongDays(found.summary)),
-    found.notes.map((note) => h("p.notice", note)),
+    found.notes.map((note) => h("p.notice", explain(note))),
     scoreTable(leading, found.recommended),
     h("p.muted.small", "Error is the mean distance from the labels, and coverage is how often the 95% interval held them. A jump from one window to the next is false if the labels moved under half as far, and missed if the estimate did. The flat line is the training examples' share throughout."),
     rest.length > 0 && h("details", h("summary", "The other methods"), scoreTable(rest)),
