@@ -151,16 +151,19 @@ def note_cost(card: Scorecard, name: str, cost: Cost) -> None:
     card.note(f"{name}: counted and indexed", cost.indexed_rate, "cases/s")
 
 
-def beside_release(bench: Bench) -> None:
-    card, costs = bench.card, []
+def beside_release(bench: Bench, rounds: int = 3) -> None:
+    """The two take turns, since one burst's cost can be a tenth off the next one's."""
+    card, sources = bench.card, {"release": unpack_release(bench.folder), "now": CHECKOUT}
     card.heading(f"{bench.cases:,} cases through one worker, beside release {RELEASE}")
-    for name, source in (("release", unpack_release(bench.folder)), ("now", CHECKOUT)):
-        with bench.service(1, source) as service:
-            costs.append(service.burst(bench.cases))
-        note_cost(card, name, costs[-1])
-    card.at_most(
-        "processor time per case, over the release's", costs[1].total / costs[0].total, 0.5
-    )
+    spent = dict.fromkeys(sources, 0.0)
+    for turn in range(1, rounds + 1):
+        for name, source in sources.items():
+            with bench.service(1, source) as service:
+                cost = service.burst(bench.cases)
+            note_cost(card, f"{name}, round {turn}", cost)
+            spent[name] += cost.total
+    ratio = spent["now"] / spent["release"]
+    card.at_most("processor time per case, over the release's", ratio, 0.5)
 
 
 def workers(bench: Bench) -> None:
