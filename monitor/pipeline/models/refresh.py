@@ -42,18 +42,24 @@ class Refresher(LeasedStage):
     def __init__(self, store: Store, settings: Settings, clock: Clock) -> None:
         super().__init__(store, clock)
         self._settings, self._spent = settings, 0.0
+        self._last_refresh_ended, self._last_refresh_took = -math.inf, 0.0
 
     def step(self) -> float:
         """Every second, so that gauges are live; less often while a source replays the past."""
         started = self._clock()
         if not self._keep_leading(LEASE_SECONDS + 2 * (1 + _REST_PER_SECOND) * self._spent):
             return SHORTEST_WAIT_SECONDS
+        if started - self._last_refresh_ended < SHORTEST_WAIT_SECONDS and self._is_replaying():
+            return _LIVE_WAIT_SECONDS
         try:
             changed = refresh_estimates(self._store, self._settings.trends, now=started)
         finally:
             self._spent = self._clock() - started
-        least = SHORTEST_WAIT_SECONDS if changed and self._is_replaying() else _LIVE_WAIT_SECONDS
-        return max(least, min(_REST_PER_SECOND * self._spent, LONGEST_WAIT_SECONDS))
+        # One long refresh, as after new labels, is no steady load, and should not stop the gauges.
+        usual = min(self._spent, self._last_refresh_took)
+        if changed:
+            self._last_refresh_ended, self._last_refresh_took = self._clock(), self._spent
+        return max(_LIVE_WAIT_SECONDS, min(_REST_PER_SECOND * usual, LONGEST_WAIT_SECONDS))
 
     def _is_replaying(self) -> bool:
         with self._store.reading() as db:

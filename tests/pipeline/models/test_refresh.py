@@ -3,10 +3,12 @@ from sqlalchemy import text
 
 from monitor.config import TrendSettings
 from monitor.pipeline.ingest.ingester import Ingester
+from monitor.pipeline.models import refresh
 from monitor.pipeline.models.refresh import Refresher, refresh_estimates
 from monitor.pipeline.models.training.retrain import add_examples, retrain
 from monitor.pipeline.privacy.forget import forget_cases
-from monitor.pipeline.stage import LEASE_SECONDS
+from monitor.pipeline.stage import LEASE_SECONDS, SHORTEST_WAIT_SECONDS
+from monitor.store.workers import sources
 from monitor.trends.estimates import Query, trend_rows
 from monitor.trends.history import require_history
 from tests import tickets
@@ -73,3 +75,38 @@ def test_one_worker_refreshes_and_another_takes_over_when_it_falls_silent(store,
     clock.now += LEASE_SECONDS
     second.step()
     assert_view_is_fresh(store, settings.trends)
+
+
+def test_a_replay_slows_the_refreshes_only_while_it_lasts(store, settings):
+    tickets.fill(store, settings)
+    clock = tickets.Clock()
+    stage = Refresher(store, settings, clock)
+
+    def shows_new_cases(seed, *, replaying):
+        Ingester(store, settings).ingest(tickets.cases([3], 5, {"screen": 1.0}, seed=seed))
+        with store.writing() as db:
+            sources.report(db, "topic", clock.now, behind=replaying)
+        assert stage.step() == 1
+        with store.reading() as db:
+            return not require_history(db).changed_days
+
+    assert shows_new_cases(7, replaying=True)
+    assert not shows_new_cases(8, replaying=True)
+    clock.now += SHORTEST_WAIT_SECONDS
+    assert shows_new_cases(9, replaying=True)
+    assert shows_new_cases(10, replaying=False)
+
+
+def test_only_long_refreshes_in_a_row_earn_a_long_rest(store, settings, monkeypatch):
+    clock = tickets.Clock()
+    stage = Refresher(store, settings, clock)
+
+    def rest_after(seconds):
+        def work(*_, now):
+            clock.now = now + seconds
+            return True
+
+        monkeypatch.setattr(refresh, "refresh_estimates", work)
+        return stage.step()
+
+    assert list(map(rest_after, [0.1, 5, 0.1, 5, 6, 20, 20])) == [1, 1, 1, 1, 20, 24, 60]
