@@ -10,7 +10,9 @@ demo: install
 
 install: .venv/.installed
 
+# Compiled first, since the tests start dozens of processes, and some machines keep no bytecode.
 test: .venv/.installed-dev
+	$(BIN)/python -m compileall -q monitor benchmarks
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadgroup $(ARGS)
 
 lint: .venv/.installed-dev

@@ -21,8 +21,8 @@ pytest_plugins = ["tests.servers.fixtures", "tests.encoders"]
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers():
-    """One more than the cores, since many tests wait for a server."""
-    return (os.cpu_count() or 1) + 1
+    """Two more than the cores, since many tests wait for a server."""
+    return (os.cpu_count() or 1) + 2
 
 
 def pytest_collection_finish():

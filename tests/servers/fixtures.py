@@ -25,11 +25,16 @@ def skipping_if_missing() -> Iterator[None]:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
-    """Under `--dist loadgroup` the tests that need Java share a process, and so its servers."""
+    """Under `--dist loadgroup` the tests that need Java share a process, and so its servers.
+
+    So do the other tests of each file, whose shared stores and browser are then made only once.
+    """
     if config.pluginmanager.hasplugin("xdist"):
         for item in items:
             if {"kafka", "apicurio"} & set(getattr(item, "fixturenames", ())):
                 item.add_marker(pytest.mark.xdist_group("kafka"))
+            elif not item.get_closest_marker("xdist_group"):
+                item.add_marker(pytest.mark.xdist_group(item.nodeid.partition("::")[0]))
 
 
 @pytest.fixture(scope="session")
