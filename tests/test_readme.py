@@ -10,7 +10,7 @@ from pathlib import Path
 import httpx
 
 from monitor.config import load_settings
-from tests.servers.server import free_port, wait_until
+from tests.servers.server import HTTP, free_port, wait_until
 
 ROOT = Path(__file__).parents[1]
 README = (ROOT / "README.md").read_text(encoding="utf-8")
@@ -38,7 +38,7 @@ def serve_until(script, folder, path, expected):
     def is_shown():
         assert process.poll() is None, (folder / "output").read_text()
         with suppress(httpx.TransportError):
-            return expected in httpx.get(f"http://{address}{path}", trust_env=False).text
+            return expected in HTTP.get(f"http://{address}{path}").text
 
     with (
         (folder / "output").open("w") as output,
@@ -47,7 +47,7 @@ def serve_until(script, folder, path, expected):
         ) as process,
     ):
         try:
-            wait_until(is_shown, expected, 600)
+            wait_until(is_shown, expected, 600, pause=0.5)
         finally:
             process.terminate()
     assert process.returncode == 0

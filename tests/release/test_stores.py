@@ -13,6 +13,9 @@ from tests.release import kept, story
 from tests.release.asking import ROOT
 from tests.release.comparing import GONE, differences, listing
 
+# In one process, `ask_again` puts the questions once for both files that use it.
+pytestmark = pytest.mark.xdist_group("release")
+
 INTERVALS = "Estimators 2 have fewer allowances for drift, and so other intervals."
 AUDITED = "Estimators 2 weigh an audit's labels otherwise. This store's are of 15 to 24 March."
 _AUDITED_WINDOW = r"2024-03-(1[5-9]|2.|3.)"

@@ -5,6 +5,9 @@ import pytest
 from tests.release import kept, surface
 from tests.release.asking import ROOT
 
+# In one process, `ask_again` puts the questions once for both files that use it.
+pytestmark = pytest.mark.xdist_group("release")
+
 
 @pytest.fixture(scope="module")
 def today(ask_again):

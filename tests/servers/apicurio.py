@@ -8,7 +8,15 @@ from urllib.parse import quote
 import httpx
 
 from tests.servers.kafka import JAVA
-from tests.servers.server import CACHE, Native, Server, ServerMissingError, find_program, free_port
+from tests.servers.server import (
+    CACHE,
+    HTTP,
+    Native,
+    Server,
+    ServerMissingError,
+    find_program,
+    free_port,
+)
 
 
 class Apicurio(Server):
@@ -20,7 +28,7 @@ class Apicurio(Server):
         """The five bytes that start a record of this schema. `more` goes into the request."""
         subject = quote(subject or uuid.uuid4().hex, safe="")
         body = {"schema": schema if "schemaType" in more else json.dumps(schema), **more}
-        response = httpx.post(f"{self.url}/subjects/{subject}/versions", json=body, timeout=60)
+        response = HTTP.post(f"{self.url}/subjects/{subject}/versions", json=body)
         assert response.is_success, response.text
         return b"\0" + response.json()["id"].to_bytes(4)
 
@@ -28,7 +36,7 @@ class Apicurio(Server):
         """Through Apicurio's own API, which takes schemas that Java's Avro parser refuses."""
         url = self.url.replace("ccompat/v6", "registry/v2/groups/default/artifacts")
         headers = {"X-Registry-ArtifactType": "AVRO"}
-        response = httpx.post(url, json=avro, headers=headers, timeout=60).raise_for_status()
+        response = HTTP.post(url, json=avro, headers=headers).raise_for_status()
         return b"\0" + response.json()["contentId"].to_bytes(4)
 
     def register_json_schema(self, kind: str) -> bytes:
@@ -45,6 +53,6 @@ class Apicurio(Server):
 
     def _answers(self) -> bool:
         try:
-            return httpx.get(f"{self.url}/subjects", timeout=60).is_success
+            return HTTP.get(f"{self.url}/subjects").is_success
         except httpx.TransportError:
             return False

@@ -4,7 +4,15 @@ import json
 
 import httpx
 
-from tests.servers.server import Container, Native, Server, docker_answers, find_program, free_port
+from tests.servers.server import (
+    HTTP,
+    Container,
+    Native,
+    Server,
+    docker_answers,
+    find_program,
+    free_port,
+)
 
 
 class _HttpServer(Server):
@@ -19,7 +27,7 @@ class _HttpServer(Server):
         return [f"--config.file={path}", f"--web.listen-address={self.address}"]
 
     def _get(self, path: str, **parameters) -> httpx.Response:
-        return httpx.get(self.url + path, params=parameters, timeout=60, trust_env=False)
+        return HTTP.get(self.url + path, params=parameters)
 
     def _answers(self) -> bool:
         try:

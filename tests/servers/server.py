@@ -12,11 +12,15 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Self
 
+import httpx
+
 CACHE = Path(
     os.environ.get("MONITOR_TEST_CACHE")
     or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "trend-monitor"
 )
 """Where .ci/install-servers puts what no system package provides."""
+HTTP = httpx.Client(timeout=60, trust_env=False, headers={"Connection": "close"})
+"""For asking a server over and over: `httpx.get` loads all the root certificates each time."""
 
 
 class ServerMissingError(Exception):

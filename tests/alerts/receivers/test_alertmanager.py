@@ -3,12 +3,12 @@
 import time
 from datetime import datetime
 
-import httpx
 import pytest
 
 from monitor.cases.days import SECOND
 from monitor.store.alerts.alerts import save_alert
 from tests.alerts.receivers.samples import AWKWARD, Post, alert, resolved
+from tests.servers.server import HTTP
 
 
 @pytest.fixture
@@ -18,7 +18,7 @@ def post(store, clock, alertmanager):
 
 
 def firing(alertmanager, issue):
-    alerts = httpx.get(f"{alertmanager.url}/api/v2/alerts", timeout=30).json()
+    alerts = HTTP.get(f"{alertmanager.url}/api/v2/alerts").json()
     return [each for each in alerts if each["labels"].get("issue") == issue]
 
 

@@ -1,5 +1,6 @@
 """Whatever happens to a store, its histograms equal those computed afresh, the slow way."""
 
+import shutil
 import tempfile
 import uuid
 from collections import Counter
@@ -191,11 +192,11 @@ def belongs(case, segment, model):
     return value is not None and wanted == (value if value in model.segments[field] else "(other)")
 
 
-def test_histograms_always_equal_a_fresh_computation(settings, tmp_path):
+def test_histograms_always_equal_a_fresh_computation(settings, empty_file, tmp_path):
     def fresh_pipeline():
         if "://" in settings.store:
             return Pipeline(Settings(store=settings.store, product=f"p{uuid.uuid4().hex[:12]}"))
-        return Pipeline(Settings(store=f"{tempfile.mkdtemp(dir=tmp_path)}/monitor.db"))
+        return Pipeline(Settings(store=shutil.copy(empty_file, tempfile.mkdtemp(dir=tmp_path))))
 
     runs = hypothesis.settings(
         max_examples=10 if "://" in settings.store else 20,

@@ -21,6 +21,8 @@ from tests.servers.server import find_program
 from tests.tickets import Clock
 
 PATIENCE_MS = 120_000
+SCANNED_DAYS = 5
+"""Each test starts a service, which would otherwise scan all its days for emerging issues."""
 
 
 @pytest.fixture(scope="module")
@@ -89,6 +91,7 @@ def visit(browser, database, request, tmp_path):
         path = tmp_path / "monitor.db"
         if source:
             shutil.copy(source, path)
+        settings.setdefault("emerging", {"history_days": SCANNED_DAYS})
         chosen = Settings(store=str(path), **settings)
         workers = 1
         if database == "postgresql":
