@@ -1,3 +1,4 @@
+import functools
 import gc
 import os
 import shutil
@@ -7,12 +8,15 @@ from pathlib import Path
 
 import hypothesis
 import pytest
+import typer.main
 
 from monitor.cli.app import collect_garbage_less_often, main
 from monitor.config import Settings
 from monitor.store.engine.database import open_store
 
 collect_garbage_less_often()
+# Typer builds its parser anew for every command, and the tests run hundreds of them.
+typer.main.get_command = functools.cache(typer.main.get_command)
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
 

@@ -42,7 +42,9 @@ class Postgres(Server):
 
     def _prepare(self) -> Native | Container:
         options = [f"--port={self.port}", "--listen_addresses=127.0.0.1", "--max_connections=200"]
-        options.append(f"--fsync={'on' if self._durable else 'off'}")
+        if not self._durable:
+            # The tests leave thousands of small tables behind, which are not worth vacuuming.
+            options += ["--fsync=off", "--autovacuum=off"]
         if docker_answers():
             environment = {
                 "POSTGRES_USER": "monitor",
