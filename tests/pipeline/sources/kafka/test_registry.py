@@ -20,6 +20,7 @@ from monitor.pipeline.sources.kafka.avro import avro_decoder
 from monitor.pipeline.sources.kafka.registry import SCHEMA_HEADER, Registry
 from tests.pipeline.sources.kafka.framing import encoded, frame, record_type
 from tests.pipeline.sources.kafka.workers import record
+from tests.servers.server import HTTP
 
 MONEY = {"type": "bytes", "logicalType": "decimal", "precision": 9, "scale": 2}
 MILLIS = {"type": "long", "logicalType": "timestamp-millis"}
@@ -37,7 +38,7 @@ class Gateway(BaseHTTPRequestHandler):
         elif self.headers["Authorization"] != "Basic " + base64.b64encode(b"user:secret").decode():
             answer = httpx.Response(401)
         else:
-            answer = httpx.get(self.server.registry + path, timeout=60)
+            answer = HTTP.get(self.server.registry + path)
         self.send_response(answer.status_code)
         self.end_headers()
         self.wfile.write(answer.content)
