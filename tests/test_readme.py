@@ -38,7 +38,7 @@ def serve_until(script, folder, path, expected):
     def is_shown():
         assert process.poll() is None, (folder / "output").read_text()
         with suppress(httpx.TransportError):
-            return expected in HTTP.get(f"http://{address}{path}").text
+            return expected in HTTP.get(f"http://{address}{path}", timeout=5).text
 
     with (
         (folder / "output").open("w") as output,

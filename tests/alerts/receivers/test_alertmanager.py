@@ -18,7 +18,7 @@ def post(store, clock, alertmanager):
 
 
 def firing(alertmanager, issue):
-    alerts = HTTP.get(f"{alertmanager.url}/api/v2/alerts").json()
+    alerts = HTTP.get(f"{alertmanager.url}/api/v2/alerts", timeout=30).json()
     return [each for each in alerts if each["labels"].get("issue") == issue]
 
 

@@ -33,7 +33,7 @@ def test_emerging_alerts_are_told_apart_silenced_and_tracked_one_at_a_time(visit
         Ingester(store, settings).ingest(tickets.cases(range(16, 31), 40) + new_wording(30))
         with closing(Scanner(store, settings, tickets.Clock())) as scanner:
             scanner.step()
-    page = visit(source)
+    page = visit(source, emerging={})  # Scans every day.
     page.goto("alerts")
     voucher = page.locator("li.alert", has_text="voucher")
     expect(page.locator("li.alert")).to_have_count(2)

@@ -192,7 +192,7 @@ def test_drift_is_flagged_and_leads_to_an_audit(visit, trained_file):
 
 
 def test_an_emerging_group_shows_its_cases_and_becomes_an_issue(visit, tmp_path):
-    page = visit()
+    page = visit(emerging={})  # Scans every day.
     page.goto("data")
     cases = usual_tickets(12) + tickets("voucher", [2], 1) + tickets("voucher", [11], 20)
     upload(page, export(tmp_path / "tickets.csv", cases))
